@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Each environment is rebuilt when the files that describe it change.
+INSTALLED := .venv/.installed
+REFERENCE := .venv-reference/.installed
+
+.PHONY: run install test lint format contract bench
+
+run: $(INSTALLED)
+	$(BIN)/memwarden serve $(ARGS)
+
+install: $(INSTALLED)
+
+test: $(INSTALLED) $(REFERENCE)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(INSTALLED)
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format .
+
+contract: $(INSTALLED)
+	$(BIN)/python -m memwarden_gateway.contract.generate
+
+bench: $(INSTALLED) $(REFERENCE)
+	$(BIN)/python -m benchmarks.throughput $(ARGS)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	@touch $@
+
+# MGP's reference gateway, as an oracle and a baseline. Its top-level package names need an environment of their own.
+# It gets the same event loop and HTTP parser as ours, so that the comparison is fair.
+$(REFERENCE): constraints.txt
+	$(PYTHON) -m venv .venv-reference
+	.venv-reference/bin/pip install --quiet --disable-pip-version-check -c constraints.txt mgp-gateway==0.1.1 httptools uvloop
+	@touch $@
