@@ -1,0 +1,107 @@
+"""What a backend must do. An adapter stores content and holds no rules; the gateway checks all that it returns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from memwarden.protocol import RetrievalMode, ScoreKind
+
+if TYPE_CHECKING:
+    from .sql.database import Database
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    """One version of one memory. It never changes once stored."""
+
+    partition: str
+    """Opaque lower-case hex, safe as a file name or vendor id."""
+    key: str
+    """Unique to this record, and as safe as the partition."""
+    memory_id: str
+    """Chosen by a client, so never safe as a file name."""
+    text: str
+    """What a search should match."""
+    body: str
+    """JSON, to be returned unchanged."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Stored:
+    handle: str
+    key: str
+    body: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Page:
+    records: Sequence[Stored]
+    cursor: str | None = None
+    """Where the next page starts, or None after the last."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SearchRequest:
+    partitions: Sequence[str]
+    query: str
+    limit: int
+    hidden: frozenset[str] = frozenset()
+    """Handles that the caller may not see. Leave them out of ranking if the backend can."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hit:
+    handle: str
+    memory_id: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Description:
+    backend_kind: str
+    retrieval_mode: RetrievalMode = "lexical"
+    score_kind: ScoreKind = "backend_local"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AdapterContext:
+    """What the gateway hands an adapter when it opens it."""
+
+    data_dir: Path
+    _database: "Database | None" = None
+
+
+class Adapter(ABC):
+    """Raise `memwarden.BackendError` to give a failure's cause; any other exception is reported by its type alone."""
+
+    @classmethod
+    def open(cls, context: AdapterContext) -> Self:
+        return cls()
+
+    @abstractmethod
+    def describe(self) -> Description: ...
+
+    @abstractmethod
+    async def add(self, records: Sequence[Record]) -> Sequence[str]:
+        """Store the records, and return a handle for each, in order."""
+
+    @abstractmethod
+    async def fetch(self, partition: str, handles: Sequence[str]) -> Mapping[str, str]:
+        """Return the body under each handle, leaving out those that are not there."""
+
+    @abstractmethod
+    async def remove(self, partition: str, handles: Sequence[str]) -> None:
+        """Remove the records and their index entries. An absent handle is no error."""
+
+    @abstractmethod
+    async def search(self, request: SearchRequest) -> Sequence[Hit]:
+        """Return the best hits first. Fewer than the limit means that there are no more."""
+
+    @abstractmethod
+    async def scan(self, partition: str, cursor: str | None, limit: int) -> Page:
+        """List a partition's records, a page at a time."""
+
+    async def close(self) -> None:  # noqa: B027
+        """Release connections and files, if there are any."""

@@ -1,0 +1,71 @@
+"""Sends each call to the backend that it names, under a deadline, and reports every failure in one form."""
+
+import asyncio
+from collections.abc import Awaitable, Mapping, Sequence
+from typing import TypeVar
+
+from memwarden import BackendError
+
+from .interface import Adapter, Hit, Record, SearchRequest
+
+T = TypeVar("T")
+
+HOLDING = "holding"
+DEADLINE_SECONDS = 30.0
+_SCAN_PAGE = 500
+
+
+def backend_error(backend: str, reason: str, message: str, *, retryable: bool) -> BackendError:
+    return BackendError(message, {"backend": backend, "reason": reason, "retryable": retryable})
+
+
+class Router:
+    """Knows the serving backend, which is searched, and the holding store, which never is."""
+
+    def __init__(self, name: str, serving: Adapter, holding: Adapter) -> None:
+        self.serving = name
+        self.description = serving.describe()
+        self._adapters = {name: serving, HOLDING: holding}
+
+    def adapter(self, backend: str) -> Adapter:
+        return self._adapters[backend]
+
+    async def add(self, backend: str, records: Sequence[Record]) -> Sequence[str]:
+        return await self._call(backend, self._adapters[backend].add(records))
+
+    async def fetch(self, backend: str, partition: str, handles: Sequence[str]) -> Mapping[str, str]:
+        return await self._call(backend, self._adapters[backend].fetch(partition, handles))
+
+    async def remove(self, backend: str, partition: str, handles: Sequence[str]) -> None:
+        await self._call(backend, self._adapters[backend].remove(partition, handles))
+
+    async def search(self, request: SearchRequest, deadline_seconds: float = DEADLINE_SECONDS) -> Sequence[Hit]:
+        return await self._call(self.serving, self._adapters[self.serving].search(request), deadline_seconds)
+
+    async def find_handle(self, backend: str, partition: str, key: str) -> str | None:
+        """Recovers the handle of a record whose writer died before it could note it."""
+        cursor = None
+        while True:
+            page = await self._call(backend, self._adapters[backend].scan(partition, cursor, _SCAN_PAGE))
+            for stored in page.records:
+                if stored.key == key:
+                    return stored.handle
+            if (cursor := page.cursor) is None:
+                return None
+
+    async def close(self) -> None:
+        for adapter in self._adapters.values():
+            await adapter.close()
+
+    @staticmethod
+    async def _call(backend: str, call: Awaitable[T], deadline_seconds: float = DEADLINE_SECONDS) -> T:
+        try:
+            async with asyncio.timeout(deadline_seconds):
+                return await call
+        except BackendError as error:
+            error.details = {"backend": backend, "reason": "failed", "retryable": False, **error.details}
+            raise
+        except Exception as error:
+            # A library's own message may quote the content, so only its type is passed on.
+            reason = "timeout" if isinstance(error, TimeoutError) else type(error).__name__
+            raise backend_error(backend, reason, f"The {backend} backend failed: {reason}.", retryable=True) from error

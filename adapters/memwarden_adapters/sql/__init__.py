@@ -1,0 +1,1 @@
+"""SQL plumbing that the ledger shares, and the adapter that lives in the ledger's database."""

@@ -1,0 +1,1 @@
+"""The one text analyser and ranking that the built-in adapters share."""
