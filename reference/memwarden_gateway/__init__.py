@@ -1,0 +1,1 @@
+"""The gateway. Its public surface is the `memwarden` command, the HTTP routes and the policy hook."""

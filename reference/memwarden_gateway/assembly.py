@@ -1,0 +1,93 @@
+"""Builds a gateway from its settings, in one place."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from filelock import FileLock
+
+from memwarden_adapters import Adapter, AdapterContext
+from memwarden_adapters.registry import AdapterUnavailable, load_adapter
+from memwarden_adapters.router import Router
+from memwarden_adapters.sql.adapter import SqlAdapter
+from memwarden_adapters.sql.database import Database
+from memwarden_adapters.sql.session import Session
+
+from .admin_key import ensure_admin_key
+from .clock import Clock, system_clock
+from .governance.content import ContentStore
+from .governance.gateway import Gateway
+from .governance.housekeeping import Housekeeper
+from .governance.identity import Keyring
+from .governance.operation import Services
+from .ledger import catalog, meta, owed
+from .ledger.migrations import UnknownFormat
+from .ledger.sink import AuditSink
+from .ledger.store import DATABASE_FILE, Ledger
+from .policy import PolicyHook
+from .policy.cedar import CedarPolicy, InvalidPolicy
+from .settings import Settings, SettingsError, read_user_file
+
+
+@asynccontextmanager
+async def open_gateway(
+    settings: Settings, *, clock: Clock = system_clock, policy: PolicyHook | None = None, adapter: Adapter | None = None
+) -> AsyncIterator[Gateway]:
+    """`policy` and `adapter` stand in for those that the settings name."""
+    async with AsyncExitStack() as opened:
+        policy = policy or _load_policy(settings)
+        try:
+            adapter_class = type(adapter) if adapter else load_adapter(settings.adapter)
+            sink = _open_sink(settings)
+            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Two first starts at once would otherwise both make a key, and fight over switching the journal mode.
+            with FileLock(settings.data_dir / "start.lock"):
+                keyring = Keyring(settings, ensure_admin_key(settings.data_dir))
+                database = Database(None if settings.adapter == "memory" else settings.data_dir / DATABASE_FILE)
+                opened.callback(database.close)
+                ledger = await Ledger.open(database, sink)
+        except AdapterUnavailable as error:
+            raise SettingsError(str(error)) from None
+        except OSError as error:
+            raise SettingsError(f"Cannot use {error.filename or settings.data_dir}: {error.strerror}") from None
+        except (UnknownFormat, Database.Error) as error:
+            raise SettingsError(f"Cannot open the store in {settings.data_dir}: {error}") from None
+        opened.push_async_callback(ledger.finish)
+        await _claim_store(ledger, settings)
+        adapter = adapter or adapter_class.open(AdapterContext(data_dir=settings.data_dir, _database=database))
+        router = Router(settings.adapter, adapter, holding=SqlAdapter(database))
+        opened.push_async_callback(router.close)
+        content = ContentStore(ledger, router, clock)
+        services = Services(settings, ledger, router, content, policy, clock, asyncio.Event())
+        opened.push_async_callback(Housekeeper(services).stop)
+        yield Gateway(services, keyring)
+
+
+def _load_policy(settings: Settings) -> CedarPolicy:
+    try:
+        return CedarPolicy(read_user_file(settings.policy)) if settings.policy else CedarPolicy()
+    except InvalidPolicy as error:
+        raise SettingsError(f"{settings.policy} is not a valid policy: {error}") from None
+
+
+def _open_sink(settings: Settings) -> AuditSink | None:
+    if settings.audit_log is None:
+        return None
+    settings.audit_log.parent.mkdir(parents=True, exist_ok=True)
+    sink = AuditSink(settings.audit_log)
+    sink.write([])
+    return sink
+
+
+async def _claim_store(ledger: Ledger, settings: Settings) -> None:
+    """Under another adapter, the memories already in the catalog could be neither read nor purged."""
+
+    def owner(session: Session) -> str:
+        if catalog.is_empty(session) and not owed.overdue(session, 2**62, 1):
+            meta.put(session, meta.SERVING_BACKEND, settings.adapter)
+        return meta.settle(session, meta.SERVING_BACKEND, settings.adapter)
+
+    if (name := await ledger.keep_books(owner)) != settings.adapter:
+        raise SettingsError(
+            f"The memories in {settings.data_dir} are kept by the {name} adapter: use that, or another --data-dir"
+        )

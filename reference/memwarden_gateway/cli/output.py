@@ -1,0 +1,47 @@
+"""What commands print. A memory's text is shown as text: never as markup, and never as terminal codes."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import NoReturn
+
+import typer
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_PIPED_WIDTH = 1000
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def say(message: str) -> None:
+    print(printable(message))
+
+
+def warn(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def fail(message: str, code: int = 1) -> NoReturn:
+    warn(f"memwarden: {message}")
+    raise typer.Exit(code)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document), flush=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, whole: Sequence[str] = ()) -> None:
+    """Columns named in `whole` are never wrapped, so that an id can be copied."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in headings:
+        table.add_column(heading, no_wrap=heading in whole, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH).print(table)

@@ -1,0 +1,53 @@
+"""Writes a batch's items in order, each as an operation of its own."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+
+from memwarden import MGPError
+from memwarden.protocol import BatchItemFailed, BatchItemWritten, BatchResult, WritePayload, WriteResult
+
+from .extensions import CONFLICT_KEY, DEDUPE_KEY
+
+_LONGEST_RUN = 100
+
+
+async def write_batch(
+    items: list[WritePayload], write_item: Callable[[int, WritePayload], Awaitable[WriteResult]]
+) -> BatchResult:
+    async def outcome(place: int) -> BatchItemWritten | BatchItemFailed:
+        try:
+            return BatchItemWritten(status="ok", **vars(await write_item(place, items[place])))
+        except MGPError as error:
+            return BatchItemFailed(status="error", error=error.to_object())
+
+    results: list[BatchItemWritten | BatchItemFailed] = []
+    for run in _independent_runs(items):
+        results += await asyncio.gather(*map(outcome, run))
+    return BatchResult(results=results)
+
+
+def _independent_runs(items: list[WritePayload]) -> Iterator[range]:
+    """Neighbours that cannot affect each other run together, and so share a commit."""
+    start, ids = 0, set[str]()
+    for place, item in enumerate(items):
+        memory_id = item.memory.memory_id if item.memory else None
+        if place > start and (_looks_at_others(item) or memory_id in ids or place - start == _LONGEST_RUN):
+            yield range(start, place)
+            start, ids = place, set()
+        if memory_id:
+            ids.add(memory_id)
+        if _looks_at_others(item):
+            yield range(start, place + 1)
+            start, ids = place + 1, set()
+    yield range(start, len(items))
+
+
+def _looks_at_others(item: WritePayload) -> bool:
+    proposed = item.memory or item.candidate
+    assert proposed is not None
+    keys = {*(proposed.content or ()), *(proposed.extensions or ())}
+    return bool(
+        item.merge_hint
+        or (item.memory.derived_from if item.memory else item.candidate and item.candidate.merge_hint)
+        or keys & {"fact_key", "preference_key", DEDUPE_KEY, CONFLICT_KEY}
+    )

@@ -1,0 +1,106 @@
+"""Settles two live memories that give one subject's slot different values."""
+
+import math
+
+from memwarden.protocol import Link
+
+from ..clock import SECOND, format_time
+from ..ledger import catalog
+from ..ledger.catalog import Entry
+from . import reach
+from .describing import describe
+from .operation import Operation
+from .refusals import conflict, needs_review
+from .versions import Version, next_updated_at, store
+
+_UNSTATED_CONFIDENCE = 0.5
+
+
+async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entry:
+    """Supersedes the entry's rivals, or returns the entry superseded, or refuses."""
+    slot_hash, mode = entry.slot_hash, op.services.settings.conflict_mode
+    if slot_hash is None or entry.state_at(op.now) != "active":
+        return entry
+    in_slot = await op.rely_on(lambda session: catalog.active_by(session, op.tenant, "slot_hash", slot_hash))
+    rivals = [other for other in in_slot if _are_rivals(op, entry, other)]
+    if not rivals:
+        return entry
+    if mode == "manual_review_required":
+        raise _unresolved(op, entry, rivals[0], "conflicts are left to a person")
+    if mode == "coexist_with_validity_window":
+        for rival in rivals:
+            await _close_window(op, entry, rival)
+        return entry
+
+    strongest = max(rivals, key=lambda rival: _strength(op, rival))
+    if _strength(op, strongest) > _strength(op, entry):
+        if not is_new:
+            raise _unresolved(op, entry, strongest, f"it outranks this one under {mode}")
+        op.link(strongest.memory_id, "supersedes", entry.memory_id)
+        return entry._replace(state="expired", superseded_by=strongest.memory_id)
+    for rival in rivals:
+        _require_displaceable(op, entry, rival)
+        op.link(entry.memory_id, "supersedes", rival.memory_id)
+        op.record_side_effect(action="expire", target=rival.memory_id, links=op.event.links[-1:])
+        op.put(rival._replace(state="expired", superseded_by=entry.memory_id))
+    return entry
+
+
+def _are_rivals(op: Operation, entry: Entry, other: Entry) -> bool:
+    return (
+        other.memory_id != entry.memory_id
+        and other.value_hash != entry.value_hash
+        and other.state_at(op.now) == "active"
+        # What holds for one session must not displace what holds for all.
+        and other.bound_to == entry.bound_to
+        and _start(entry) < _end(other)
+        and _start(other) < _end(entry)
+    )
+
+
+def _start(entry: Entry) -> float:
+    return -math.inf if entry.valid_from is None else entry.valid_from
+
+
+def _end(entry: Entry) -> float:
+    return math.inf if entry.valid_to is None else entry.valid_to
+
+
+def _strength(op: Operation, entry: Entry) -> tuple[float, int]:
+    # Whole seconds, since many clients send no finer. A date in the future does not make a memory unbeatable.
+    recency = min(entry.updated_at, entry.stored_at) // SECOND
+    match op.services.settings.conflict_mode:
+        case "source_priority":
+            return entry.source_priority or 0, recency
+        case "confidence_weighted":
+            return _UNSTATED_CONFIDENCE if entry.confidence is None else entry.confidence, recency
+    return 0, recency
+
+
+async def _close_window(op: Operation, entry: Entry, rival: Entry) -> None:
+    if entry.valid_from is None or _start(rival) >= entry.valid_from or rival.valid_to is not None:
+        raise _unresolved(op, entry, rival, "their validity windows overlap")
+    _require_displaceable(op, entry, rival)
+    current = await op.load(rival)
+    ending = {"valid_to": format_time(entry.valid_from), "updated_at": next_updated_at(op, rival)}
+    closed = current.model_copy(update=ending)
+    op.link(entry.memory_id, "supersedes", rival.memory_id)
+    op.record_side_effect(action="update", target=rival.memory_id, links=op.event.links[-1:])
+    await store(op, Version(describe(op, closed, rival), closed), Version(rival, current))
+
+
+def _require_displaceable(op: Operation, entry: Entry, rival: Entry) -> None:
+    """Winning a conflict must not do what the caller could not do directly."""
+    if (
+        not reach.can_change(op.caller, rival)
+        or needs_review(op, rival)
+        or op.decide("expire", rival).decision == "deny"
+    ):
+        raise _unresolved(op, entry, rival, "this caller may not supersede it")
+
+
+def _unresolved(op: Operation, entry: Entry, rival: Entry, why: str) -> Exception:
+    op.event.links.append(
+        Link(source_memory_id=entry.memory_id, relation="conflicts_with", target_memory_id=rival.memory_id)
+    )
+    return conflict("conflicts_with", f"The memory {rival.memory_id!r} gives this key another value, and {why}.", rival)

@@ -1,0 +1,100 @@
+"""Reads a search's payload and its intent, which overlap, into one set of criteria."""
+
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from memwarden.protocol import IntentType, RecallIntent, Scope, SearchPayload, Subject, TimeScope
+from memwarden_adapters.router import DEADLINE_SECONDS
+
+from ..clock import parse_optional_time
+from ..contract.problems import invalid, over_limit
+from ..ledger.catalog import Entry
+from ..settings import Settings
+
+T = TypeVar("T")
+
+_DEFAULT_LIMIT = 10
+_FAVOURED_TYPES = {
+    "fact_lookup": "semantic_fact",
+    "semantic_lookup": "semantic_fact",
+    "preference_lookup": "preference",
+    "relationship_lookup": "relationship",
+    "episodic_lookup": "episodic_event",
+}
+_FAVOUR = 1.25
+
+
+@dataclass(frozen=True, kw_only=True)
+class Criteria:
+    """Its `repr` identifies the query to page tokens, so what may change between pages is left out of that."""
+
+    text: str
+    intent_type: IntentType
+    subject: Subject | None
+    scope: Scope | None
+    types: list[str] | None
+    since: int | None
+    until: int | None
+    include_expired: bool
+    limit: int = field(repr=False)
+    token: str | None = field(repr=False)
+    deadline_seconds: float = field(repr=False)
+    effective_intent: RecallIntent | None = field(repr=False)
+
+    def admits(self, entry: Entry, now: int) -> bool:
+        state = entry.state_at(now)
+        return (
+            (state in ("active", "expired") if self.include_expired else state == "active" and entry.is_valid_at(now))
+            and (self.subject is None or (self.subject.kind, self.subject.id) == (entry.subject_kind, entry.subject_id))
+            and self.scope in (None, entry.scope)
+            and (self.types is None or entry.type in self.types)
+            and (self.since is None or entry.created_at >= self.since)
+            and (self.until is None or entry.created_at <= self.until)
+        )
+
+    def weight_of(self, entry: Entry) -> float:
+        return _FAVOUR if _FAVOURED_TYPES.get(self.intent_type) == entry.type else 1.0
+
+    @property
+    def greatest_weight(self) -> float:
+        return _FAVOUR if self.intent_type in _FAVOURED_TYPES else 1.0
+
+
+def read_criteria(payload: SearchPayload, settings: Settings) -> Criteria:
+    intent = payload.intent or RecallIntent.model_construct(query_text=payload.query or "")
+    words = [intent.query_text, payload.query or "", *(intent.keywords or ())]
+    text = "\n".join(dict.fromkeys(filter(None, words)))
+    if len(text) > settings.max_query_chars:
+        raise over_limit("payload.intent", "max_query_chars", settings.max_query_chars, "characters")
+    time_scope = intent.time_scope or TimeScope()
+    since, until = parse_optional_time(time_scope.since), parse_optional_time(time_scope.until)
+    if since is not None and until is not None and until < since:
+        raise invalid("payload.intent.time_scope.until", "is before since")
+    subject, scope = _agreed("subject", payload.subject, intent.subject), _agreed("scope", payload.scope, intent.scope)
+    type_lists = [set(types) for types in (payload.types, intent.target_memory_types) if types]
+    types = sorted(set.intersection(*type_lists)) if type_lists else None
+    limit = min(min(filter(None, (payload.limit, intent.top_k)), default=_DEFAULT_LIMIT), settings.max_page_size)
+    timeout_ms = min(filter(None, (payload.timeout_ms, intent.timeout_ms, int(DEADLINE_SECONDS * 1000))))
+    intent_type = intent.intent_type or "free_text"
+    applied = {"intent_type": intent_type, "subject": subject, "scope": scope, "target_memory_types": types or None}
+    return Criteria(
+        text=text,
+        intent_type=intent_type,
+        subject=subject,
+        scope=scope,
+        types=None if types is None else list(types),
+        since=since,
+        until=until,
+        include_expired=bool(time_scope.include_expired),
+        limit=limit,
+        # A client that pages sets the payload's token, and may leave its first one in the intent.
+        token=payload.pagination_token or intent.pagination_token,
+        deadline_seconds=timeout_ms / 1000,
+        effective_intent=intent.model_copy(update={**applied, "top_k": limit}) if intent.query_text else None,
+    )
+
+
+def _agreed(name: str, in_payload: T | None, in_intent: T | None) -> T | None:
+    if in_payload and in_intent and in_payload != in_intent:
+        raise invalid(f"payload.intent.{name}", f"differs from payload.{name}")
+    return in_payload or in_intent

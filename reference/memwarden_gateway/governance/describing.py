@@ -1,0 +1,111 @@
+"""Works out a memory's catalog entry: its labels, its times, and keyed hashes in place of its text."""
+
+import json
+import unicodedata
+from typing import Any
+
+from memwarden.protocol import Memory
+
+from ..clock import SECOND, parse_optional_time, parse_time
+from ..contract.problems import invalid
+from ..ledger.catalog import Entry
+from . import reach
+from .extensions import CONFLICT_KEY, DEDUPE_KEY, SOURCE_PRIORITY
+from .operation import Operation
+from .views import prompt_text
+
+_LARGEST = 2**62
+_BINDING_FIELDS = {"session_bound": "session_id", "task_bound": "task_id"}
+
+
+def describe(op: Operation, memory: Memory, previous: Entry | None = None) -> Entry:
+    """The entry has no content yet; the content store fills that in."""
+    context, tenant, digest = op.caller.context, op.tenant, op.hasher.digest
+    subject, extensions = memory.subject, memory.extensions or {}
+    if memory.scope in reach.SHARED_SCOPES:
+        partition = reach.shared_partition(op.hasher, tenant)
+    else:
+        partition = reach.private_partition(op.hasher, tenant, subject.kind, subject.id)
+    kin = (partition, subject.kind, subject.id, memory.scope, memory.type)
+    created_at = parse_time(memory.created_at)
+    valid_from, valid_to = _validity(memory)
+    statement = _comparable(prompt_text(memory.content))
+    slot, value = _slot(memory)
+    return Entry(
+        tenant=tenant,
+        memory_id=memory.memory_id,
+        version=previous.version + 1 if previous else 1,
+        first_sequence=previous.first_sequence if previous else 0,
+        sequence=0,
+        size=0,
+        state="active",
+        partition=partition,
+        backend="",
+        handle="",
+        subject_kind=subject.kind,
+        subject_id=subject.id,
+        scope=memory.scope,
+        type=memory.type,
+        sensitivity=memory.sensitivity or "internal",
+        retention_policy=memory.retention_policy or "",
+        source_kind=memory.source.kind,
+        creator=previous.creator if previous else context.actor_agent,
+        writer=context.actor_agent,
+        writer_session=context.session_id,
+        writer_task=context.task_id,
+        bound_to=_binding(op, memory, previous),
+        superseded_by=None,
+        created_at=created_at,
+        updated_at=parse_time(memory.updated_at) if memory.updated_at else created_at,
+        stored_at=op.now,
+        expires_at=None if memory.ttl_seconds is None else _storable(created_at + memory.ttl_seconds * SECOND),
+        valid_from=valid_from,
+        valid_to=valid_to,
+        source_priority=_storable(extensions[SOURCE_PRIORITY]) if SOURCE_PRIORITY in extensions else None,
+        confidence=memory.confidence,
+        subject_hash=digest("subject", tenant, subject.kind, subject.id),
+        source_hash=digest("source", tenant, memory.source.kind, memory.source.ref),
+        body_hash=b"",
+        statement_hash=digest("statement", *kin, statement),
+        dedupe_hash=digest("dedupe", *kin, extensions[DEDUPE_KEY]) if extensions.get(DEDUPE_KEY) else None,
+        slot_hash=digest("slot", partition, subject.kind, subject.id, slot) if slot else None,
+        value_hash=digest("value", partition, slot, statement if value is None else value) if slot else None,
+    )
+
+
+def _storable(number: int) -> int:
+    return max(-_LARGEST, min(number, _LARGEST))
+
+
+def _comparable(value: Any) -> str:
+    if not isinstance(value, str):
+        return json.dumps(value, sort_keys=True)
+    return " ".join(unicodedata.normalize("NFC", value).casefold().split())
+
+
+def _slot(memory: Memory) -> tuple[str, str | None]:
+    """The question that the memory answers, and its answer if it gives one apart from the statement."""
+    content = memory.content
+    keys = ((memory.extensions or {}).get(CONFLICT_KEY), content.get("fact_key"), content.get("preference_key"))
+    slot = next((key for key in keys if isinstance(key, str) and key), "")
+    value = next((_comparable(content[name]) for name in ("fact_value", "preference_value") if name in content), None)
+    return slot, value
+
+
+def _validity(memory: Memory) -> tuple[int | None, int | None]:
+    stated = memory.content if memory.type == "relationship" else {}
+    start = parse_optional_time(memory.valid_from or stated.get("valid_from"))
+    end = parse_optional_time(memory.valid_to or stated.get("valid_to"))
+    if start is not None and end is not None and end < start:
+        raise invalid("valid_to", "is before valid_from")
+    return start, end
+
+
+def _binding(op: Operation, memory: Memory, previous: Entry | None) -> str | None:
+    policy = memory.retention_policy or ""
+    if previous and previous.retention_policy == policy:
+        return previous.bound_to
+    bound_to = op.caller.binding(policy)
+    if bound_to is None and policy in _BINDING_FIELDS:
+        raise invalid(f"policy_context.{_BINDING_FIELDS[policy]}", f"is required to write a {policy} memory")
+    return bound_to

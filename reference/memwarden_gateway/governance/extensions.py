@@ -1,0 +1,30 @@
+"""The keys in a memory's `extensions` that mean something to the gateway."""
+
+from memwarden.protocol import Json
+
+from ..contract.problems import invalid
+
+DEDUPE_KEY = "mgp:dedupe_key"
+CONFLICT_KEY = "memwarden:conflict_key"
+SOURCE_PRIORITY = "memwarden:source_priority"
+REINFORCEMENT = "memwarden:reinforcement"
+CANDIDATE_ID = "memwarden:candidate_id"
+SUPERSEDED_BY = "memwarden:superseded_by"
+
+_WRITABLE: dict[str, tuple[tuple[type, ...], str]] = {
+    DEDUPE_KEY: ((str,), "a string"),
+    CONFLICT_KEY: ((str,), "a string"),
+    CANDIDATE_ID: ((str,), "a string"),
+    SOURCE_PRIORITY: ((int,), "an integer"),
+    REINFORCEMENT: ((int, float), "a number"),
+}
+
+
+def check_extensions(extensions: Json) -> None:
+    for key, value in extensions.items():
+        if key in _WRITABLE:
+            types, wanted = _WRITABLE[key]
+            if type(value) not in types:
+                raise invalid(f"extensions.{key}", f"must be {wanted}")
+        elif key.startswith("memwarden:"):
+            raise invalid(f"extensions.{key[:100]}", "is not a memwarden: key that a client can set")

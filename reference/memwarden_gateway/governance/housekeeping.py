@@ -1,0 +1,73 @@
+"""Background work: removals still owed, scrubbing purged bytes from the files, and forgetting old retry keys."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+import structlog
+
+from ..ledger import meta, retries
+from .operation import Services
+
+_IDLE_SECONDS = 1.0
+_SWEEP_EVERY_SECONDS = 60.0
+_SWEEP_BATCH = 500
+# A scrub holds up every request, so it rests this many times its own duration: at most 5% of the store's time.
+_REST_PER_SCRUB = 19
+
+log = structlog.get_logger()
+
+
+class Housekeeper:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._ledger = services.ledger
+        self._next_scrub = self._next_sweep = 0.0
+        self._is_stopping = False
+        self._task = asyncio.create_task(self._run())
+
+    async def stop(self) -> None:
+        """Finishes with a last round, so that a stopped gateway leaves no purged bytes behind."""
+        self._is_stopping = True
+        self._services.work_owed.set()
+        await self._task
+
+    async def _run(self) -> None:
+        while True:
+            is_last_round = self._is_stopping
+            self._services.work_owed.clear()
+            for chore in (self._scrub, self._services.content.reconcile, self._sweep_retries):
+                try:
+                    await chore()
+                except Exception as error:
+                    log.warning("housekeeping will try again", chore=chore.__name__, cause=type(error).__name__)
+            if is_last_round:
+                return
+            until_scrub = self._next_scrub - time.monotonic()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(until_scrub if 0 < until_scrub < _IDLE_SECONDS else _IDLE_SECONDS):
+                    await self._services.work_owed.wait()
+
+    async def _scrub(self) -> None:
+        if time.monotonic() < self._next_scrub and not self._is_stopping:
+            return
+        owed_for = await self._ledger.read(lambda session: meta.get(session, meta.SCRUB_OWED))
+        if owed_for is None:
+            return
+        started = time.monotonic()
+        try:
+            is_clean = await self._ledger.database.scrub()
+        finally:
+            self._next_scrub = time.monotonic() + _REST_PER_SCRUB * (time.monotonic() - started)
+        if is_clean:
+            # A purge that came meanwhile has changed the value, and so is still owed its own scrub.
+            await self._ledger.keep_books(lambda session: meta.clear_if(session, meta.SCRUB_OWED, owed_for))
+
+    async def _sweep_retries(self) -> None:
+        if time.monotonic() < self._next_sweep:
+            return
+        now = self._services.clock()
+        while not self._is_stopping:
+            if await self._ledger.keep_books(lambda session: retries.sweep(session, now, _SWEEP_BATCH)) < _SWEEP_BATCH:
+                break
+        self._next_sweep = time.monotonic() + _SWEEP_EVERY_SECONDS

@@ -1,0 +1,102 @@
+"""Who is calling, and in which tenant."""
+
+import hmac
+from dataclasses import dataclass
+from functools import cached_property
+
+from memwarden import MGPError, PolicyDeniedError
+from memwarden.protocol import PolicyContext
+
+from ..contract.problems import invalid, over_limit
+from ..policy import Role
+from ..settings import Settings
+
+DEFAULT_TENANT = "default"
+
+
+@dataclass(frozen=True)
+class Identity:
+    credential: str
+    """Names the credential in the audit log. It is not the secret."""
+    role: Role | None
+    """None for a caller who is turned away."""
+
+
+ANONYMOUS = Identity("none", "agent")
+UNKNOWN = Identity("invalid", None)
+
+
+class Keyring:
+    def __init__(self, settings: Settings, admin_key: str) -> None:
+        keys = [
+            (admin_key, Identity("admin.key", "admin")),
+            (settings.api_key, Identity("api-key", "agent")),
+            (settings.bearer_token, Identity("bearer-token", "agent")),
+        ]
+        self._keys = [(key.encode(), identity) for key, identity in keys if key]
+        self._without_key = ANONYMOUS if settings.auth_mode == "off" else UNKNOWN
+
+    def identify(self, key: str | None) -> Identity:
+        """A wrong key is refused even where none is needed, so that a typo does not silently change a role."""
+        if key is None:
+            return self._without_key
+        return next((identity for known, identity in self._keys if hmac.compare_digest(known, key.encode())), UNKNOWN)
+
+
+def unauthenticated() -> PolicyDeniedError:
+    message = "A valid credential is required, in X-MGP-API-Key or as a bearer token."
+    return PolicyDeniedError(message, {"reason": "unauthenticated"}, status=401)
+
+
+def tenant_mismatch(claim: str) -> PolicyDeniedError:
+    return PolicyDeniedError(f"{claim} names another tenant than the request's.", {"reason": "tenant_mismatch"})
+
+
+@dataclass(frozen=True)
+class Caller:
+    identity: Identity
+    context: PolicyContext
+    header_tenant: str | None
+
+    @cached_property
+    def tenant(self) -> str:
+        return self.header_tenant or self.context.tenant_id or DEFAULT_TENANT
+
+    @property
+    def is_privileged(self) -> bool:
+        return self.identity.role in ("admin", "reviewer")
+
+    @cached_property
+    def subjects(self) -> list[tuple[str, str]]:
+        """The kind and id of each subject whose private memories are this caller's."""
+        context = self.context
+        named = [
+            (context.acting_for_subject.kind, context.acting_for_subject.id),
+            ("agent", context.actor_agent),
+            ("session", context.session_id),
+            ("task", context.task_id),
+        ]
+        return list(dict.fromkeys((kind, name) for kind, name in named if name))
+
+    def binding(self, retention_policy: str | None) -> str | None:
+        """What a memory with this retention policy is tied to when this caller writes it."""
+        if retention_policy == "session_bound" and self.context.session_id:
+            return f"session:{self.context.session_id}"
+        if retention_policy == "task_bound" and self.context.task_id:
+            return f"task:{self.context.task_id}"
+        return None
+
+    def refusal(self, settings: Settings) -> MGPError | None:
+        """Why this caller is not let in, if it is not."""
+        if self.identity.role is None:
+            return unauthenticated()
+        if settings.require_tenant_header and not self.header_tenant:
+            return invalid(settings.tenant_header, "this header is required")
+        if self.context.tenant_id not in (None, self.tenant):
+            return tenant_mismatch("policy_context.tenant_id")
+        return None
+
+
+def check_header_tenant(header_tenant: str | None, settings: Settings) -> None:
+    if header_tenant and len(header_tenant) > settings.max_id_chars:
+        raise over_limit(settings.tenant_header, "max_id_chars", settings.max_id_chars, "characters")

@@ -1,0 +1,170 @@
+"""One attempt at one operation: what it read, what it decided, and what it will commit."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import structlog
+
+from memwarden import PolicyDeniedError
+from memwarden.protocol import AccessDecision, Link, Memory, Relation, View
+from memwarden.protocol._endpoints import Endpoint
+from memwarden_adapters.router import Router
+from memwarden_adapters.sql.session import Session
+
+from ..clock import Clock
+from ..ledger import catalog, lineage
+from ..ledger.catalog import Entry
+from ..ledger.commits import Change, Stale, Step
+from ..ledger.events import Event
+from ..ledger.store import Ledger
+from ..policy import AccessRequest, PolicyHook, Question
+from ..policy.hook import denial
+from ..settings import Settings
+from . import reach
+from .content import ContentStore, Pending, damaged
+from .identity import ANONYMOUS, Caller
+from .views import present
+
+T = TypeVar("T")
+
+log = structlog.get_logger()
+
+_UNDECIDED = denial("undecided", [])
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    ledger: Ledger
+    router: Router
+    content: ContentStore
+    policy: PolicyHook
+    clock: Clock
+    work_owed: asyncio.Event
+    """Set to have housekeeping run now."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    caller: Caller
+    endpoint: Endpoint[Any]
+    request_id: str
+    item: int | None = None
+    """The place in its batch, for one item of a batch."""
+
+
+class Operation:
+    def __init__(self, services: Services, request: Request, target: str) -> None:
+        self.services = services
+        self.request = request
+        self.caller = caller = request.caller
+        self.tenant = caller.tenant
+        self.hasher = services.ledger.hasher
+        self.now = services.clock()
+        self.pending = Pending(Change(self.tenant))
+        self.after_commit: Callable[[], Awaitable[None]] | None = None
+        self.event = Event(
+            recorded_at=self.now,
+            operation=request.endpoint.name,
+            action=request.endpoint.action,
+            role=caller.identity.role or "none",
+            credential=caller.identity.credential,
+            policy_version=services.policy.version,
+            backend=services.router.serving,
+            request_id=request.request_id,
+            context=caller.context,
+            target=target,
+            decision=_UNDECIDED,
+        )
+
+    async def read(self, query: Callable[[Session], T], *, heavy: bool = False) -> T:
+        return await self.services.ledger.read(query, heavy=heavy)
+
+    async def rely_on(self, query: Callable[[Session], T]) -> T:
+        """Reads, and makes the commit depend on the answer being the same by then."""
+        answer = await self.read(query)
+        self.pending.change.checks.append(lambda session: query(session) == answer)
+        return answer
+
+    async def entry(self, memory_id: str) -> Entry | None:
+        return await self.rely_on(lambda session: catalog.get(session, self.tenant, memory_id))
+
+    async def existing_entry(self, memory_id: str, *, to_change: bool) -> Entry:
+        lookup = self.rely_on if to_change else self.read
+        entry = await lookup(lambda session: catalog.get(session, self.tenant, memory_id))
+        if entry is None:
+            raise await self.missing(memory_id)
+        return entry
+
+    async def missing(self, memory_id: str) -> Exception:
+        """A caller who could claim any tenant learns nothing from a 403, and MGP clients expect one."""
+
+        def is_elsewhere(session: Session) -> bool:
+            was_here = catalog.buried_in(session, self.tenant, memory_id)
+            return not was_here and catalog.exists_in_any_tenant(session, memory_id)
+
+        if self.caller.identity is ANONYMOUS and await self.read(is_elsewhere):
+            return PolicyDeniedError("The memory belongs to another tenant.", {"reason": "tenant_mismatch"})
+        return reach.not_found(memory_id)
+
+    async def load(self, entry: Entry) -> Memory:
+        memories = await self.load_intact([entry])
+        if not memories:
+            raise damaged(entry)
+        return memories[entry.memory_id]
+
+    async def load_intact(self, entries: Collection[Entry]) -> dict[str, Memory]:
+        memories = await self.services.content.load(entries)
+        if lost := {entry.memory_id: entry for entry in entries if entry.memory_id not in memories}:
+            # Content also goes when another request replaces it, which is no damage.
+            current = await self.read(lambda session: catalog.get_many(session, self.tenant, lost))
+            if current != lost:
+                raise Stale
+        return memories
+
+    def decide(self, question: Question, entry: Entry | None = None) -> AccessDecision:
+        caller = self.caller
+        assert caller.identity.role is not None
+        asked = AccessRequest(
+            question=question, role=caller.identity.role, tenant=self.tenant, context=caller.context, memory=entry
+        )
+        try:
+            return self.services.policy.decide(asked)
+        except Exception as error:
+            log.error("the policy hook failed", cause=type(error).__name__)
+            return denial("policy_error", [])
+
+    def require(self, question: Question, entry: Entry | None = None) -> AccessDecision:
+        decision = self.event.decision = self.decide(question, entry)
+        if decision.decision == "deny":
+            details = {"reason": decision.reason_code, "applied_rules": decision.applied_rules}
+            raise PolicyDeniedError(f"Policy does not allow this caller to {question.replace('_', ' ')}.", details)
+        return decision
+
+    def show(self, entry: Entry, memory: Memory, decision: AccessDecision, *, if_expired: bool = False) -> View:
+        """The only way from a stored memory to a reply, so the audit event knows all that was shown."""
+        view = present(memory, entry, decision, self.now, self.services.router.serving, if_expired=if_expired)
+        self.event.disclosed[entry.memory_id] = view.return_mode
+        return view
+
+    def rely_on_standing(self, entries: Collection[Entry]) -> None:
+        """Keeps a read from answering with what was withdrawn while it waited for its audit record."""
+        if entries:
+            self.pending.change.checks.append(lambda session: catalog.still_stand(session, self.tenant, entries))
+
+    def on_commit(self, step: Step) -> None:
+        self.pending.change.steps.append(step)
+
+    def put(self, entry: Entry) -> None:
+        self.on_commit(lambda session, sequence: catalog.put(session, entry, sequence))
+
+    def link(self, source: str, relation: Relation, target: str, *, only_within: str | None = None) -> None:
+        link = Link(source_memory_id=source, relation=relation, target_memory_id=target)
+        self.event.links.append(link)
+        self.on_commit(lambda session, sequence: lineage.add(session, self.tenant, link, sequence, only_within))
+
+    def record_side_effect(self, **differences: Any) -> None:
+        """Gives a memory that changes because of this request an audit event of its own."""
+        self.pending.change.events.append(replace(self.event, disclosed={}, **differences))

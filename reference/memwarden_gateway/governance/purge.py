@@ -1,0 +1,91 @@
+"""The purge operation: every version of a memory, and of the memories derived from it."""
+
+from functools import partial
+
+from memwarden.protocol import AccessDecision, Link, PurgePayload, PurgeResult
+from memwarden_adapters.router import backend_error
+from memwarden_adapters.sql.session import Session
+
+from ..clock import format_time
+from ..ids import new_key
+from ..ledger import catalog, lineage, meta, owed, retries
+from ..ledger.catalog import Entry
+from . import reach
+from .lifecycle import note_reason, require_endable
+from .operation import Operation
+
+_ALREADY_PURGED = AccessDecision(
+    decision="allow", reason_code="already_purged", applied_rules=[], return_mode="metadata_only"
+)
+
+
+async def purge(op: Operation, payload: PurgePayload) -> PurgeResult:
+    root = payload.memory_id
+    note_reason(op, payload, "purged", payload.purged_at)
+    if entry := await op.entry(root):
+        require_endable(op, entry)
+        for doomed in await _with_derivatives(op, entry):
+            await _destroy(op, doomed, root)
+        op.on_commit(lambda session, _: meta.put(session, meta.SCRUB_OWED, new_key()))
+    elif await _was_purged_for_caller(op, root):
+        op.event.decision = _ALREADY_PURGED
+    else:
+        raise await op.missing(root)
+    op.after_commit = partial(_confirm, op, root)
+    purged_at = payload.purged_at or format_time(op.now)
+    return PurgeResult(memory_id=root, state="purged", purged_at=purged_at, reason=payload.reason)
+
+
+async def _with_derivatives(op: Operation, root: Entry) -> list[Entry]:
+    doomed, seen = [root], {root.memory_id}
+    for source in doomed:
+        query = partial(lineage.derived_from, tenant=op.tenant, memory_id=source.memory_id, partition=source.partition)
+        for memory_id in await op.rely_on(query):
+            if memory_id not in seen and (derived := await op.entry(memory_id)):
+                seen.add(memory_id)
+                doomed.append(derived)
+                link = Link(source_memory_id=memory_id, relation="derived_from", target_memory_id=source.memory_id)
+                _name_derivative(op, derived, link)
+    return doomed
+
+
+def _name_derivative(op: Operation, derived: Entry, link: Link) -> None:
+    """Another subject's derivative goes too, but its id is shown only to those who read the whole tenant's log."""
+    is_visible = reach.is_in_scope(op.caller, derived)
+    op.record_side_effect(target=derived.memory_id, links=[link], is_for_subject=is_visible)
+    if is_visible:
+        op.event.links.append(link)
+
+
+async def _destroy(op: Operation, entry: Entry, root: str) -> None:
+    content, tenant, memory_id = op.services.content, op.tenant, entry.memory_id
+    content.discard(op.pending, entry)
+    for copy in await op.read(lambda session: catalog.earlier_copies(session, tenant, memory_id)):
+        content.discard(op.pending, entry, copy)
+
+    def forget(session: Session, sequence: int) -> None:
+        catalog.bury(session, entry, sequence)
+        lineage.drop(session, tenant, memory_id)
+        retries.blank(session, tenant, memory_id)
+        owed.claim_for_purge(session, tenant, memory_id, root)
+
+    op.on_commit(forget)
+
+
+async def _was_purged_for_caller(op: Operation, memory_id: str) -> bool:
+    buried_in = await op.read(lambda session: catalog.buried_in(session, op.tenant, memory_id))
+    own = {reach.private_partition(op.hasher, op.tenant, *subject) for subject in op.caller.subjects}
+    reachable = buried_in if op.caller.is_privileged else own | {reach.shared_partition(op.hasher, op.tenant)}
+    return bool(buried_in & reachable)
+
+
+async def _confirm(op: Operation, root: str) -> None:
+    op.services.work_owed.set()
+    removals = await op.read(lambda session: owed.of_purge(session, op.tenant, root))
+    if unpaid := await op.services.content.pay(removals):
+        backend = unpaid[0].backend
+        message = (
+            f"The memory is hidden, but the {backend} backend has not confirmed its removal. "
+            "The gateway keeps trying; repeat the purge to learn when it is done."
+        )
+        raise backend_error(backend, "purge_incomplete", message, retryable=True)

@@ -1,0 +1,64 @@
+"""Which memories of its tenant a caller can reach. This is structure, not policy: no rule can widen it."""
+
+from memwarden import MemoryNotFoundError, ScopeViolationError
+
+from ..ledger.catalog import Entry
+from ..ledger.hashing import Hasher
+from .identity import Caller
+
+SHARED_SCOPES = ("org", "shared_team")
+
+
+def private_partition(hasher: Hasher, tenant: str, kind: str, subject_id: str) -> str:
+    return hasher.digest("partition", tenant, kind, subject_id).hex()
+
+
+def shared_partition(hasher: Hasher, tenant: str) -> str:
+    return hasher.digest("partition", tenant).hex()
+
+
+def acts_for(caller: Caller, kind: str, subject_id: str) -> bool:
+    return (kind, subject_id) in caller.subjects or caller.is_privileged
+
+
+def is_within_binding(caller: Caller, bound_to: str | None) -> bool:
+    if bound_to is None or caller.is_privileged:
+        return True
+    return bound_to in (caller.binding("session_bound"), caller.binding("task_bound"))
+
+
+def is_in_scope(caller: Caller, entry: Entry) -> bool:
+    return entry.scope in SHARED_SCOPES or acts_for(caller, entry.subject_kind, entry.subject_id)
+
+
+def can_find(caller: Caller, entry: Entry) -> bool:
+    return is_in_scope(caller, entry) and is_within_binding(caller, entry.bound_to)
+
+
+def can_change(caller: Caller, entry: Entry) -> bool:
+    is_creator = entry.scope in SHARED_SCOPES and entry.creator == caller.context.actor_agent
+    return is_creator or acts_for(caller, entry.subject_kind, entry.subject_id)
+
+
+def require_findable(caller: Caller, entry: Entry) -> None:
+    if not is_in_scope(caller, entry):
+        raise other_subject()
+    if not is_within_binding(caller, entry.bound_to):
+        raise not_found(entry.memory_id)
+
+
+def require_changeable(caller: Caller, entry: Entry) -> None:
+    if not is_in_scope(caller, entry):
+        raise other_subject()
+    if not can_change(caller, entry):
+        message = "A shared memory can be changed only for its subject, or by the agent that created it."
+        raise ScopeViolationError(message, {"reason": "not_subject_or_creator"})
+
+
+def other_subject() -> ScopeViolationError:
+    message = "The memory is private to a subject that the policy context does not name."
+    return ScopeViolationError(message, {"reason": "other_subject"})
+
+
+def not_found(memory_id: str) -> MemoryNotFoundError:
+    return MemoryNotFoundError(f"No memory has the id {memory_id!r}.", {"reason": "not_found", "memory_id": memory_id})

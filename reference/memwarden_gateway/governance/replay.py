@@ -1,0 +1,64 @@
+"""Recognises a repeated write or update, so that a retry never applies twice."""
+
+import json
+from dataclasses import dataclass
+
+from memwarden import MemoryNotFoundError
+from memwarden.protocol import View, WireModel
+
+from ..clock import SECOND
+from ..ledger import retries
+from ..ledger.retries import Answer
+from ..policy import Question
+from . import reach
+from .operation import Operation
+from .refusals import conflict
+
+_REMEMBERED_FOR = 24 * 3600 * SECOND
+
+
+@dataclass(frozen=True, slots=True)
+class RetryKey:
+    key_hash: bytes
+    body_hash: bytes
+    is_explicit: bool
+    """An `idempotency_key` promises one body. A `request_id` may be reused for another."""
+
+
+def retry_key(op: Operation, payload: WireModel, memory_id: str | None, idempotency_key: str | None) -> RetryKey:
+    context, digest = op.caller.context, op.hasher.digest
+    whose = (op.tenant, context.actor_agent, context.acting_for_subject.kind, context.acting_for_subject.id)
+    if idempotency_key:
+        key_hash = digest("idempotency", *whose, idempotency_key)
+    else:
+        where = (context.session_id or "", context.task_id or "", op.request.endpoint.name, str(op.request.item))
+        key_hash = digest("request", *whose, *where, op.request.request_id, memory_id or "")
+    return RetryKey(key_hash, digest("payload", json.dumps(payload.to_wire(), sort_keys=True)), bool(idempotency_key))
+
+
+async def first_answer(op: Operation, question: Question, key: RetryKey) -> tuple[View, str] | None:
+    """The memory that this request already wrote, as the caller may see it now, and the resolution it was given."""
+    answers = await op.rely_on(lambda session: retries.find(session, op.tenant, key.key_hash, op.now))
+    if not answers:
+        return None
+    answer = next((answer for answer in answers if answer.body_hash == key.body_hash), None)
+    if answer is None:
+        # A purge takes the body's hash with it, so this may be a late retry that would bring the content back.
+        if any(answer.body_hash is None for answer in answers):
+            name = "idempotency_key" if key.is_explicit else "request_id"
+            message = f"What this {name} wrote has been purged. To write again, use a new {name}."
+            raise MemoryNotFoundError(message, {"reason": "purged_since"})
+        if key.is_explicit:
+            raise conflict("idempotency_key_reused", "This idempotency_key was already used with another body.")
+        return None
+    op.event.target = answer.memory_id
+    entry = await op.existing_entry(answer.memory_id, to_change=False)
+    reach.require_findable(op.caller, entry)
+    op.event.decision = op.require(question, entry).model_copy(update={"reason_code": "replayed"})
+    op.rely_on_standing([entry])
+    return op.show(entry, await op.load(entry), op.decide("view", entry)), answer.resolution
+
+
+def remember_answer(op: Operation, key: RetryKey, memory_id: str, resolution: str) -> None:
+    answer, expires_at = Answer(key.body_hash, memory_id, resolution), op.now + _REMEMBERED_FOR
+    op.on_commit(lambda session, sequence: retries.add(session, op.tenant, key.key_hash, answer, sequence, expires_at))

@@ -1,0 +1,79 @@
+"""The checks that stand between any new content and the store, whether it comes by write or by update."""
+
+import math
+from typing import get_args
+
+from memwarden.protocol import Json, Sensitivity
+
+from ..contract.problems import invalid
+from ..ledger import catalog
+from ..ledger.catalog import Entry
+from ..policy import Question
+from . import reach
+from .conflicts import settle_conflicts
+from .identity import tenant_mismatch
+from .operation import Operation
+from .refusals import needs_review, review_required
+from .versions import Version, store
+
+SENSITIVITY_RANK = {label: rank for rank, label in enumerate(get_args(Sensitivity))}
+_SET_BY_THE_GATEWAY = ("tenant_id", "adapter", "mgp_state", "policy_view")
+
+
+def clients_backend_ref(op: Operation, backend_ref: Json) -> Json:
+    """Checks what a client says about the gateway's own keys, and returns the rest."""
+    if backend_ref.get("tenant_id") not in (None, op.tenant):
+        raise tenant_mismatch("backend_ref.tenant_id")
+    if backend_ref.get("mgp_state", "active") != "active":
+        raise invalid("backend_ref.mgp_state", "changes only through expire, revoke, delete and purge")
+    if backend_ref.get("policy_view", "raw") != "raw":
+        raise invalid("backend_ref.policy_view", "marks a redacted view, which must not be stored as a memory")
+    return {key: value for key, value in backend_ref.items() if key not in _SET_BY_THE_GATEWAY}
+
+
+def require_allowed(op: Operation, question: Question, entry: Entry) -> None:
+    reach.require_changeable(op.caller, entry)
+    op.require(question, entry)
+
+
+async def save(op: Operation, question: Question, new: Version, previous: Version | None) -> Entry:
+    """A change is judged on the memory as it was and as it will be."""
+    if previous:
+        require_allowed(op, question, previous.entry)
+        if SENSITIVITY_RANK[new.entry.sensitivity] < SENSITIVITY_RANK[previous.entry.sensitivity]:
+            op.require("lower_sensitivity", previous.entry)
+        if needs_review(op, previous.entry) and _could_end_sooner(new, previous):
+            raise review_required(previous.entry)
+    require_allowed(op, question, new.entry)
+    entry = await settle_conflicts(op, new.entry, is_new=previous is None)
+    await _link_sources(op, new, previous)
+    return await store(op, Version(entry, new.memory), previous)
+
+
+def _new_sources(new: Version, previous: Version | None) -> list[str]:
+    known = {new.entry.memory_id, *(previous.memory.derived_from or () if previous else ())}
+    return [source for source in dict.fromkeys(new.memory.derived_from or ()) if source not in known]
+
+
+def _could_end_sooner(new: Version, previous: Version) -> bool:
+    def end(entry: Entry) -> float:
+        return min((time for time in (entry.expires_at, entry.valid_to) if time is not None), default=math.inf)
+
+    was, will_be = previous.entry, new.entry
+    # A memory is purged with whatever it is derived from.
+    return (
+        will_be.retention_policy != was.retention_policy or end(will_be) < end(was) or bool(_new_sources(new, previous))
+    )
+
+
+async def _link_sources(op: Operation, new: Version, previous: Version | None) -> None:
+    if not (sources := _new_sources(new, previous)):
+        return
+    found = await op.read(lambda session: catalog.get_many(session, op.tenant, sources))
+    visible = {source: entry for source, entry in found.items() if reach.can_find(op.caller, entry)}
+    op.rely_on_standing(visible.values())
+    for source in sources:
+        # Otherwise anyone could later write and purge that id to destroy this memory.
+        op.link(
+            new.entry.memory_id, "derived_from", source, only_within=None if source in visible else new.entry.partition
+        )

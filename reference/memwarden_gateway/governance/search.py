@@ -1,0 +1,106 @@
+"""The search operation: one page of matches, each shown as policy allows."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from memwarden.protocol import FailedBackend, Memory, PartialFailure, SearchPage, SearchPayload, SearchResult
+from memwarden_adapters.text.analysis import Clause, analyse, parse_query
+
+from ..ledger import audit_log
+from ..ledger.catalog import Entry
+from .content import damaged
+from .criteria import read_criteria
+from .matching import Match, find_matches
+from .operation import Operation
+from .tokens import make_token, read_token, short_hash
+from .views import searchable_text
+
+_EXPLANATIONS = {
+    "masked": "Result masked due to policy.",
+    "metadata_only": "Result metadata only due to policy.",
+}
+
+
+class _Progress:
+    """What earlier pages covered.
+
+    Scores shift whenever a memory is written, so no offset or last score can say where a page starts. The token lists
+    the memories already shown instead, and the point in the ledger after which new ones are ignored.
+    """
+
+    def __init__(self, op: Operation, state: str | None) -> None:
+        self._op = op
+        horizon, *seen = state.split(".") if state else [""]
+        self._horizon = int(horizon) if horizon else None
+        self.seen = set(seen)
+
+    def covers(self, entry: Entry) -> bool:
+        if self._horizon is not None and entry.first_sequence > self._horizon:
+            return True
+        return bool(self.seen) and short_hash(self._op, entry.memory_id) in self.seen
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        self.seen.update(short_hash(self._op, entry.memory_id) for entry in entries)
+
+    async def state(self) -> str:
+        horizon = self._horizon or (await self._op.read(lambda session: audit_log.head(session, self._op.tenant)))[0]
+        return ".".join([str(horizon), *self.seen])
+
+
+async def search(op: Operation, payload: SearchPayload) -> SearchPage:
+    op.require("search")
+    criteria = read_criteria(payload, op.services.settings)
+    progress = _Progress(op, read_token(op, repr(criteria), criteria.token) if criteria.token else None)
+    lost: list[Entry] = []
+    while True:
+        matches = await find_matches(op, criteria, len(progress.seen), progress.covers) if criteria.text else []
+        page = _within_size(matches[: criteria.limit], op.services.settings.max_body_bytes)
+        entries = [match.entry for match in page]
+        memories = await op.load_intact(entries)
+        if not (newly_lost := [entry for entry in entries if entry.memory_id not in memories]):
+            break
+        lost += newly_lost
+        progress.add(newly_lost)
+
+    clauses = parse_query(criteria.text)
+    results = [_result(op, match, memories[match.entry.memory_id], clauses) for match in page]
+    op.rely_on_standing(entries)
+    op.event.result_count = len(results)
+    progress.add(entries)
+    return SearchPage(
+        results=results,
+        effective_intent=criteria.effective_intent,
+        next_token=make_token(op, repr(criteria), await progress.state()) if len(matches) > len(page) else None,
+        partial_failure=PartialFailure(failed_backends=list(map(_failure, lost))) if lost else None,
+    )
+
+
+def _within_size(matches: list[Match], limit: int) -> list[Match]:
+    sizes_before = accumulate((match.entry.size for match in matches), initial=0)
+    return [match for match, size in zip(matches, sizes_before, strict=False) if size < limit]
+
+
+def _result(op: Operation, match: Match, memory: Memory, clauses: Sequence[Clause]) -> SearchResult:
+    # An expired memory gets this far only when the search asked for it.
+    view = op.show(match.entry, memory, match.decision, if_expired=True)
+    terms: list[str] = []
+    if view.return_mode not in _EXPLANATIONS:
+        shown = analyse(searchable_text(view.memory.content))
+        terms = [clause.word for clause in clauses if clause.matches(shown)]
+    usual = (
+        "Found by its id." if match.mode == "direct_lookup" else f"Matched {len(terms)} of {len(clauses)} query terms."
+    )
+    return SearchResult(
+        **vars(view),
+        score=match.score,
+        score_kind=op.services.router.description.score_kind,
+        backend_origin=match.entry.backend,
+        retrieval_mode=match.mode,
+        matched_terms=terms,
+        explanation=_EXPLANATIONS.get(view.return_mode, usual),
+    )
+
+
+def _failure(entry: Entry) -> FailedBackend:
+    error = damaged(entry)
+    return FailedBackend(backend=entry.backend, error_code=error.code, message=error.message, retryable=False)

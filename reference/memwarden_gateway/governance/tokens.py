@@ -1,0 +1,27 @@
+"""Page tokens. Each is signed together with the caller and the query, so it continues only what it came from."""
+
+import base64
+import hmac
+
+from ..contract.problems import invalid
+from .operation import Operation
+
+
+def make_token(op: Operation, query: str, state: str) -> str:
+    return f"{state}.{_signature(op, query, state)}"
+
+
+def read_token(op: Operation, query: str, token: str) -> str:
+    state, _, signature = token.rpartition(".")
+    if not hmac.compare_digest(signature.encode(), _signature(op, query, state).encode()):
+        raise invalid("payload.pagination_token", "is not a token that this caller was given for this query")
+    return state
+
+
+def short_hash(op: Operation, memory_id: str) -> str:
+    return base64.urlsafe_b64encode(op.hasher.digest("seen", memory_id)[:6]).decode()
+
+
+def _signature(op: Operation, query: str, state: str) -> str:
+    subject = op.caller.context.acting_for_subject
+    return op.hasher.digest("token", op.request.endpoint.name, op.tenant, subject.kind, subject.id, query, state).hex()

@@ -1,0 +1,63 @@
+"""The update operation."""
+
+from memwarden import PolicyDeniedError
+from memwarden.protocol import Json, Memory, UpdatePayload, View
+
+from ..clock import is_timestamp, parse_time
+from ..contract.problems import invalid
+from ..contract.validation import conform
+from . import reach
+from .describing import describe
+from .extensions import check_extensions
+from .merging import MERGED_FIELDS, deep_merge
+from .operation import Operation
+from .refusals import require_active
+from .replay import first_answer, remember_answer, retry_key
+from .saving import clients_backend_ref, require_allowed, save
+from .versions import Version, next_updated_at
+
+_FIXED = ("memory_id", "subject", "created_at")
+_NULLABLE = ("valid_from", "valid_to")
+
+
+async def update(op: Operation, payload: UpdatePayload) -> View:
+    key = retry_key(op, payload, payload.memory_id, None)
+    if repeated := await first_answer(op, "update", key):
+        return repeated[0]
+
+    existing = await op.existing_entry(payload.memory_id, to_change=True)
+    reach.require_findable(op.caller, existing)
+    require_allowed(op, "update", existing)
+    require_active(op, existing)
+    current = Version(existing, await op.load(existing))
+    patched = _patched(op, current.memory.to_wire(), payload.patch)
+    patched["updated_at"] = payload.updated_at or payload.patch.get("updated_at") or next_updated_at(op, existing)
+    memory = conform(Memory, patched, "payload", "patch")
+    check_extensions(memory.extensions or {})
+    entry = await save(op, "update", Version(describe(op, memory, existing), memory), current)
+    remember_answer(op, key, entry.memory_id, "updated")
+    return op.show(entry, memory, op.decide("view", entry))
+
+
+def _patched(op: Operation, memory: Json, patch: Json) -> Json:
+    patched = dict(memory)
+    for name, value in patch.items():
+        if name in _FIXED:
+            if not _is_same(name, value, memory[name]):
+                raise PolicyDeniedError(f"A patch cannot change {name}.", {"reason": "fixed_field", "field": name})
+        elif name in MERGED_FIELDS:
+            if not isinstance(value, dict):
+                raise invalid(f"payload.patch.{name}", "must be an object")
+            changes = clients_backend_ref(op, value) if name == "backend_ref" else value
+            patched[name] = deep_merge(memory.get(name, {}), changes)
+        elif value is None and name in Memory.model_fields and name not in _NULLABLE:
+            patched.pop(name, None)
+        else:
+            patched[name] = value
+    return patched
+
+
+def _is_same(name: str, value: object, stored: object) -> bool:
+    if name == "created_at" and isinstance(value, str) and is_timestamp(value):
+        return parse_time(value) == parse_time(str(stored))
+    return value == stored

@@ -1,0 +1,105 @@
+"""The one function that turns a stored memory and a decision into what a caller sees."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from memwarden.protocol import AccessDecision, Json, Memory, RedactionInfo, ReturnMode, View
+
+from ..ledger.catalog import Entry
+from .extensions import SUPERSEDED_BY
+
+MASK = "***"
+# An allow-list, so that a field added to MGP later starts out hidden.
+_LABELS = {
+    *("memory_id", "subject", "scope", "type", "source", "created_at", "updated_at", "confidence", "sensitivity"),
+    *("retention_policy", "ttl_seconds", "assertion_mode", "asserted_by", "confirmed_by_user", "derived_from"),
+    *("valid_from", "valid_to"),
+}
+_HIDDEN = ["content", "evidence", "evidence_refs", "extensions"]
+_NOTHING_HIDDEN = RedactionInfo(policy_view="raw")
+
+
+def present(
+    memory: Memory, entry: Entry, decision: AccessDecision, now: int, adapter: str, *, if_expired: bool
+) -> View:
+    state = entry.state_at(now)
+    mode: ReturnMode = "metadata_only" if decision.decision == "deny" else decision.return_mode
+    reason = decision.reason_code
+    if state != "active" and not (state == "expired" and if_expired):
+        mode, reason = "metadata_only", f"memory_{state}"
+    if mode == "summary" and not _text(memory.content, "summary"):
+        mode = "metadata_only"
+
+    place = {"tenant_id": entry.tenant, "adapter": adapter, "mgp_state": state}
+    ours = {SUPERSEDED_BY: entry.superseded_by} if entry.superseded_by else {}
+    if mode == "raw":
+        added: Json = {"backend_ref": {**(memory.backend_ref or {}), **place}}
+        if ours:
+            added["extensions"] = {**(memory.extensions or {}), **ours}
+        shown, redaction = memory.model_copy(update=added), _NOTHING_HIDDEN
+    else:
+        shown = Memory(
+            **memory.model_dump(include=_LABELS, exclude_unset=True),
+            content=_reduced_content(memory, mode),
+            evidence=[],
+            evidence_refs=[],
+            extensions=ours,
+            backend_ref={**place, "policy_view": mode},
+        )
+        redaction = RedactionInfo(
+            policy_view=mode,
+            reason_code=reason,
+            masked_fields=_HIDDEN if mode == "masked" else None,
+            transformed_fields=None if mode == "masked" else _HIDDEN,
+            summary_generated=mode == "summary",
+        )
+    return View(memory=shown, return_mode=mode, redaction_info=redaction, consumable_text=prompt_text(shown.content))
+
+
+def prompt_text(content: Json) -> str:
+    for name in ("statement", "summary", "preference", "fact"):
+        if text := _text(content, name):
+            return text
+    return json.dumps(content, ensure_ascii=False, sort_keys=True)
+
+
+def searchable_text(content: Json) -> str:
+    """Every string value, and no key."""
+    return "\n".join(_strings(content))
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from _strings(child)
+
+
+def _text(content: Json, name: str) -> str | None:
+    value = content.get(name)
+    return value if isinstance(value, str) and value.strip() else None
+
+
+def _reduced_content(memory: Memory, mode: ReturnMode) -> Json:
+    if mode == "summary":
+        return {"statement": memory.content["summary"], "summary": memory.content["summary"]}
+    if mode == "metadata_only":
+        return {"statement": f"{memory.type} metadata only"}
+    masked: Json = _masked(memory.content)
+    # The schema wants distinct keywords and real dates.
+    if isinstance(masked.get("keywords"), list):
+        masked["keywords"] = masked["keywords"][:1]
+    if memory.type == "relationship":
+        masked.pop("valid_from", None)
+        masked.pop("valid_to", None)
+    return masked
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [_masked(child) for child in value]
+    return None if value is None else MASK

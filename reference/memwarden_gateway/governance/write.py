@@ -1,0 +1,121 @@
+"""The write operation: find the memory that this one repeats, if any, and apply the merge hint."""
+
+from functools import partial
+
+from memwarden.protocol import Memory, MergeHint, View, WritePayload, WriteResult
+
+from ..clock import SECOND, parse_time
+from ..contract.validation import conform
+from ..ledger import catalog
+from ..ledger.catalog import Entry, HashColumn
+from . import reach
+from .describing import describe
+from .incoming import merge_hint_of, proposed_memory
+from .merging import RESOLUTIONS, combine
+from .operation import Operation
+from .refusals import conflict, require_active
+from .replay import first_answer, remember_answer, retry_key
+from .saving import require_allowed, save
+from .versions import Version, checked_body, next_updated_at
+
+_NO_HINT = MergeHint(strategy="create")
+
+
+async def write(op: Operation, payload: WritePayload) -> WriteResult:
+    hint = merge_hint_of(payload) or _NO_HINT
+    given_id = payload.memory.memory_id if payload.memory else None
+    key = retry_key(op, payload, given_id, hint.idempotency_key)
+    if repeated := await first_answer(op, "write", key):
+        return _result(*repeated)
+
+    memory = proposed_memory(op, payload, hint)
+    incoming = Version(describe(op, memory), memory)
+    require_allowed(op, "write", incoming.entry)
+    existing = await _find_existing(op, incoming.entry, hint, given_id)
+    _check_preconditions(existing, hint)
+    op.event.target = (existing or incoming.entry).memory_id
+    if existing:
+        entry, memory = await _merge_into(op, existing, incoming, hint)
+        resolution = RESOLUTIONS[hint.strategy]
+    else:
+        entry = await save(op, "write", incoming, None)
+        resolution = "superseded" if entry.superseded_by else "created"
+    remember_answer(op, key, entry.memory_id, resolution)
+    return _result(op.show(entry, memory, op.decide("view", entry)), resolution)
+
+
+def _result(view: View, resolution: str) -> WriteResult:
+    return WriteResult(**vars(view), resolution=resolution)
+
+
+async def _find_existing(op: Operation, incoming: Entry, hint: MergeHint, given_id: str | None) -> Entry | None:
+    if given_id and (same_id := await op.entry(given_id)):
+        if not reach.is_in_scope(op.caller, same_id):
+            raise reach.other_subject()
+        if not reach.can_find(op.caller, same_id):
+            raise conflict("id_taken", "A memory of another session or task has this id.")
+        return same_id
+    if hint.if_match_memory_id:
+        named = await op.entry(hint.if_match_memory_id)
+        return named if named and reach.can_find(op.caller, named) else None
+    keys: list[tuple[HashColumn, bytes | None]] = [("dedupe_hash", incoming.dedupe_hash)]
+    if hint.strategy != "create":
+        keys.append(("statement_hash", incoming.statement_hash))
+    for column, value in keys:
+        if value is not None:
+            for entry in await op.rely_on(partial(catalog.active_by, tenant=op.tenant, column=column, value=value)):
+                if _is_repeated_by(op, entry, incoming, hint) and (column == "dedupe_hash" or _agree(entry, incoming)):
+                    return entry
+    return None
+
+
+def _is_repeated_by(op: Operation, entry: Entry, incoming: Entry, hint: MergeHint) -> bool:
+    window = hint.coalesce_window_seconds
+    return (
+        reach.can_find(op.caller, entry)
+        and entry.state_at(op.now) == "active"
+        and (entry.valid_to is None or op.now < entry.valid_to or entry.valid_to == incoming.valid_to)
+        and (window is None or abs(incoming.updated_at - entry.updated_at) <= window * SECOND)
+    )
+
+
+def _agree(entry: Entry, incoming: Entry) -> bool:
+    """The same words under two different keys, such as "yes", are two facts."""
+    return None in (entry.slot_hash, incoming.slot_hash) or entry.slot_hash == incoming.slot_hash
+
+
+def _check_preconditions(existing: Entry | None, hint: MergeHint) -> None:
+    if hint.if_match_memory_id and hint.if_match_memory_id != (existing and existing.memory_id):
+        raise conflict("if_match_failed", "if_match_memory_id does not name a memory that this write could change.")
+    if hint.if_match_updated_at and parse_time(hint.if_match_updated_at) != (existing and existing.updated_at):
+        raise conflict("if_match_failed", "if_match_updated_at is not when the memory last changed.", existing)
+
+
+async def _merge_into(op: Operation, existing: Entry, incoming: Version, hint: MergeHint) -> Version:
+    require_active(op, existing)
+    if hint.strategy == "manual_review_required":
+        raise conflict("review_required", "The memory already exists, and the hint leaves that to a person.", existing)
+    if hint.strategy == "create":
+        raise conflict("already_exists", "The memory already exists. A merge_hint says what to do then.", existing)
+    if existing.subject_hash != incoming.entry.subject_hash:
+        raise conflict("other_subject", "The existing memory is about another subject.", existing)
+    if hint.strategy in ("upsert", "replace", "merge") and _is_outranked(op, existing, incoming.entry):
+        raise conflict("lower_source_priority", "The existing memory has a higher source_priority.", existing)
+    checked_body(op, incoming.memory)
+
+    current = Version(existing, await op.load(existing))
+    before = current.memory.to_wire()
+    after = combine(before, incoming.memory.to_wire(), hint)
+    if after == before:
+        op.require("write", existing)
+        return current
+    is_dated_by_client = incoming.memory.updated_at and hint.strategy not in ("dedupe", "reinforce")
+    after["updated_at"] = incoming.memory.updated_at if is_dated_by_client else next_updated_at(op, existing)
+    memory = conform(Memory, after, "memory")
+    return Version(await save(op, "write", Version(describe(op, memory, existing), memory), current), memory)
+
+
+def _is_outranked(op: Operation, existing: Entry, incoming: Entry) -> bool:
+    if incoming.source_priority is None and op.services.settings.conflict_mode != "source_priority":
+        return False
+    return (incoming.source_priority or 0) < (existing.source_priority or 0)

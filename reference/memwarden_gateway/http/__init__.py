@@ -1,0 +1,1 @@
+"""The HTTP binding. It translates, and holds no rule about memories."""

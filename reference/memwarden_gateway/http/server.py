@@ -1,0 +1,88 @@
+"""Runs the gateway under uvicorn until it is told to stop."""
+
+import asyncio
+import gc
+import logging
+import signal
+import socket
+import sys
+
+import structlog
+import uvicorn
+
+from memwarden.protocol._endpoints import ENDPOINTS
+
+from ..assembly import open_gateway
+from ..contract.json_schemas import request_model
+from ..contract.validation import validator_of
+from ..settings import Settings, SettingsError
+from .app import create_app
+
+_SHUTDOWN_GRACE_SECONDS = 10
+
+log = structlog.get_logger()
+
+
+def serve(settings: Settings) -> None:
+    _configure_logging(settings)
+    with _listen(settings) as listener, asyncio.Runner(loop_factory=uvicorn.Config("").get_loop_factory()) as runner:
+        runner.run(_serve(settings, listener))
+
+
+async def _serve(settings: Settings, listener: socket.socket) -> None:
+    async with open_gateway(settings) as gateway:
+        config = uvicorn.Config(
+            create_app(gateway),
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            log_level=max(logging.WARNING, logging.getLogger().level),
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=_SHUTDOWN_GRACE_SECONDS,
+        )
+        server = uvicorn.Server(config)
+        # Once stopped, uvicorn raises the signal again. The default handlers would then skip closing the store.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, server.handle_exit)
+        for endpoint in ENDPOINTS:
+            validator_of(request_model(endpoint))
+        # What was loaded at start-up lives for good, and need not be walked by every collection.
+        gc.freeze()
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        url = f"http://{host}:{listener.getsockname()[1]}"
+        log.info("Memwarden is listening", url=url, adapter=settings.adapter, data_dir=str(settings.data_dir))
+        await server.serve([listener])
+
+
+def _listen(settings: Settings) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+        listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (while")[0]
+        raise SettingsError(f"Cannot listen on {settings.host}:{settings.port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _configure_logging(settings: Settings) -> None:
+    renderer: structlog.typing.Processor = (
+        structlog.processors.JSONRenderer()
+        if settings.log_format == "json"
+        # The richer tracebacks print local variables, which may hold a memory.
+        else structlog.dev.ConsoleRenderer(
+            colors=sys.stderr.isatty(), exception_formatter=structlog.dev.plain_traceback
+        )
+    )
+    stamps: list[structlog.typing.Processor] = [structlog.stdlib.add_log_level, structlog.processors.TimeStamper("iso")]
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=stamps))
+    logging.basicConfig(handlers=[handler], level=settings.log_level.upper(), force=True)
+    for chatty in ("alembic", "filelock", "asyncio"):
+        logging.getLogger(chatty).setLevel(logging.WARNING)
+    structlog.configure(
+        processors=[*stamps, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+    )

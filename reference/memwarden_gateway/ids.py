@@ -1,0 +1,7 @@
+import os
+import time
+
+
+def new_key() -> str:
+    """Unique hex that starts with the time, so that new rows land together in an index."""
+    return f"{time.time_ns() // 1_000_000:012x}{os.urandom(10).hex()}"

@@ -1,0 +1,149 @@
+"""Group commit: the changes of concurrent requests share one transaction and one sync to disk."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import structlog
+
+from memwarden import BackendError
+from memwarden.protocol import AccessDecision, AuditEvent
+from memwarden_adapters.router import backend_error
+from memwarden_adapters.sql.database import Database
+from memwarden_adapters.sql.session import Session
+
+from .audit_log import Appender
+from .events import Event, unseal
+from .hashing import Hasher
+from .sink import AuditSink
+
+Check: TypeAlias = Callable[[Session], bool]
+Step: TypeAlias = Callable[[Session, int], object]
+
+_LARGEST_GROUP = 500
+# A group that moves more content than this is applied off the event loop.
+_LIGHT_GROUP_BYTES = 100_000
+_NOT_COMMITTED = AccessDecision(
+    decision="deny", reason_code="not_committed", applied_rules=[], return_mode="metadata_only"
+)
+
+log = structlog.get_logger()
+
+
+class Stale(Exception):
+    """Something that the change relied on has changed. Nothing was written."""
+
+
+@dataclass(slots=True)
+class Change:
+    """Applied whole or not at all, and only if every check still holds once writers are excluded."""
+
+    tenant: str = ""
+    checks: list[Check] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    """Each is given the sequence number of the change's last event."""
+    content_bytes: int = 0
+
+
+@dataclass(slots=True)
+class _Waiting:
+    change: Change
+    done: asyncio.Future[None]
+    is_stale: bool = False
+
+    def finish(self, error: Exception | None) -> None:
+        if not self.done.done():
+            self.done.set_exception(error) if error else self.done.set_result(None)
+
+
+class _ChangeFailed(Exception):
+    def __init__(self, waiting: _Waiting) -> None:
+        self.waiting = waiting
+
+
+def ledger_error(error: BaseException, backend: str = "ledger") -> BackendError:
+    cause = getattr(error, "sqlite_errorname", None) or getattr(error, "strerror", None) or type(error).__name__
+    log.error("storage failed", backend=backend, cause=cause)
+    return backend_error(backend, "unavailable", f"The {backend} is unavailable: {cause}.", retryable=True)
+
+
+class Committer:
+    def __init__(self, database: Database, hasher: Hasher, sink: AuditSink | None) -> None:
+        self._database = database
+        self._hasher = hasher
+        self._sink = sink
+        self._queue: list[_Waiting] = []
+        self._worker: asyncio.Task[None] | None = None
+
+    async def commit(self, change: Change) -> None:
+        """Returns once the change is on disk."""
+        waiting = _Waiting(change, asyncio.get_running_loop().create_future())
+        self._queue.append(waiting)
+        if self._worker is None or self._worker.done():
+            self._worker = asyncio.create_task(self._drain())
+        await waiting.done
+
+    async def finish(self) -> None:
+        if self._worker:
+            await self._worker
+
+    async def _drain(self) -> None:
+        while self._queue:
+            group, self._queue = self._queue[:_LARGEST_GROUP], self._queue[_LARGEST_GROUP:]
+            try:
+                await self._commit_group(group)
+            except _ChangeFailed as failure:
+                # One change's fault is no reason to fail its neighbours.
+                failure.waiting.finish(ledger_error(failure.__cause__ or failure))
+                self._queue[:0] = [waiting for waiting in group if waiting is not failure.waiting]
+            except Exception as error:
+                refusal = error if isinstance(error, BackendError) else ledger_error(error)
+                for waiting in group:
+                    waiting.finish(BackendError(refusal.message, refusal.details))
+            else:
+                for waiting in group:
+                    waiting.finish(Stale() if waiting.is_stale else None)
+
+    async def _commit_group(self, group: list[_Waiting]) -> None:
+        heavy = sum(waiting.change.content_bytes for waiting in group) > _LIGHT_GROUP_BYTES
+        copied: list[AuditEvent] = []
+        try:
+            async with self._database.transaction():
+                events = await self._database.write(lambda session: self._apply(session, group), heavy=heavy)
+                # The sink goes first, so that a request which it cannot record changes nothing.
+                await self._copy_to_sink(events)
+                copied = events
+        except Exception:
+            with suppress(BackendError):
+                await self._copy_to_sink([event.model_copy(update={"decision": _NOT_COMMITTED}) for event in copied])
+            raise
+
+    def _apply(self, session: Session, group: list[_Waiting]) -> list[AuditEvent]:
+        appender = Appender(session, self._hasher)
+        for_sink: list[AuditEvent] = []
+        for waiting in group:
+            change, sequence = waiting.change, 0
+            try:
+                waiting.is_stale = not all(check(session) for check in change.checks)
+                if waiting.is_stale:
+                    continue
+                for event in change.events:
+                    sequence, sealed = appender.append(change.tenant, event)
+                    if self._sink:
+                        for_sink.append(unseal(sealed.header, sealed.details).event)
+                for step in change.steps:
+                    step(session, sequence)
+            except Exception as error:
+                raise _ChangeFailed(waiting) from error
+        appender.flush()
+        return for_sink
+
+    async def _copy_to_sink(self, events: list[AuditEvent]) -> None:
+        if (sink := self._sink) and events:
+            try:
+                await self._database.write(lambda _: sink.write(events), heavy=True)
+            except OSError as error:
+                raise ledger_error(error, "audit log") from error

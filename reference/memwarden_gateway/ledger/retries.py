@@ -1,0 +1,51 @@
+"""What each recent write was answered, so that a retry is answered alike."""
+
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, delete, insert, null, select, tuple_, update
+
+from memwarden_adapters.sql.session import Session, Statement, matching
+
+from .tables import retries
+
+
+class Answer(NamedTuple):
+    body_hash: bytes | None
+    """None once the memory has been purged."""
+    memory_id: str
+    resolution: str
+
+
+_FIND = Statement(
+    select(*(retries.c[name] for name in Answer._fields))
+    .where(*matching(retries, "tenant", "key_hash"), retries.c.expires_at > bindparam("now"))
+    .order_by(retries.c.sequence)
+)
+_ADD = Statement(insert(retries))
+_BLANK = Statement(
+    update(retries)
+    .where(retries.c.tenant == bindparam("of_tenant"), retries.c.memory_id == bindparam("of_memory"))
+    .values(body_hash=null())
+)
+_KEY = retries.primary_key.columns
+_SWEEP = Statement(
+    delete(retries).where(
+        tuple_(*_KEY).in_(select(*_KEY).where(retries.c.expires_at <= bindparam("now")).limit(bindparam("limit")))
+    )
+)
+
+
+def find(session: Session, tenant: str, key_hash: bytes, now: int) -> list[Answer]:
+    return [Answer._make(row) for row in session.all(_FIND, tenant=tenant, key_hash=key_hash, now=now)]
+
+
+def add(session: Session, tenant: str, key_hash: bytes, answer: Answer, sequence: int, expires_at: int) -> None:
+    session.run(_ADD, tenant=tenant, key_hash=key_hash, sequence=sequence, expires_at=expires_at, **answer._asdict())
+
+
+def blank(session: Session, tenant: str, memory_id: str) -> None:
+    session.run(_BLANK, of_tenant=tenant, of_memory=memory_id)
+
+
+def sweep(session: Session, now: int, limit: int) -> int:
+    return session.run(_SWEEP, now=now, limit=limit)

@@ -1,0 +1,39 @@
+"""The `--audit-log` copy of the audit log: one MGP audit event a line."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from memwarden.protocol import AuditEvent
+
+
+class AuditSink:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def write(self, events: Iterable[AuditEvent]) -> None:
+        """Blocks until the lines are on disk."""
+        lines = "".join(event.model_dump_json(exclude_unset=True) + "\n" for event in events).encode()
+        if str(self._path) == "-":
+            sys.stdout.buffer.write(lines)
+            sys.stdout.buffer.flush()
+            return
+        # Opened each time, so that the file can be rotated without telling the gateway.
+        with open(self._path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            if _ends_mid_line(self._path, os.fstat(file.fileno())):
+                lines = b"\n" + lines
+            file.write(lines)
+            file.flush()
+            if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+                os.fsync(file.fileno())
+
+
+def _ends_mid_line(path: Path, status: os.stat_result) -> bool:
+    """A full disk or a crash can leave half a line, which must not swallow the next event."""
+    if not status.st_size:
+        return False
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read(1) != b"\n"

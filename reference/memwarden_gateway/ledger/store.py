@@ -1,0 +1,58 @@
+"""Opens the ledger, and is the way in to reading and changing it."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from typing import Self, TypeVar
+
+from memwarden_adapters.sql.database import Database
+from memwarden_adapters.sql.session import Session
+
+from ..ids import new_key
+from . import meta
+from .commits import Change, Committer, ledger_error
+from .hashing import Hasher
+from .migrations import migrate
+from .sink import AuditSink
+
+T = TypeVar("T")
+
+DATABASE_FILE = "memwarden.db"
+
+
+class Ledger:
+    def __init__(self, database: Database, hasher: Hasher, sink: AuditSink | None) -> None:
+        self.database = database
+        self.hasher = hasher
+        self._sink = sink
+        committer = Committer(database, hasher, sink)
+        self.commit = committer.commit
+        self.finish = committer.finish
+
+    @classmethod
+    async def open(cls, database: Database, sink: AuditSink | None) -> Self:
+        migrate(database)
+        async with database.transaction():
+            secret = await database.write(lambda session: meta.settle(session, meta.SECRET, secrets.token_hex(32)))
+        return cls(database, Hasher(bytes.fromhex(secret)), sink)
+
+    async def read(self, work: Callable[[Session], T], *, heavy: bool = False) -> T:
+        try:
+            return await self.database.read(work, heavy=heavy)
+        except self.database.Error as error:
+            raise ledger_error(error) from error
+
+    async def keep_books(self, work: Callable[[Session], T]) -> T:
+        """Commits housekeeping, which no request asked for and so has no audit event."""
+        results: list[T] = []
+        await self.commit(Change(steps=[lambda session, _: results.append(work(session))]))
+        return results[-1]
+
+    async def probe(self) -> None:
+        """Raises unless an event could be recorded now."""
+        await self.keep_books(lambda session: meta.put(session, meta.LAST_PROBE, new_key()))
+        if self._sink:
+            try:
+                await asyncio.to_thread(self._sink.write, [])
+            except OSError as error:
+                raise ledger_error(error, "audit log") from error

@@ -1,0 +1,102 @@
+"""The built-in policy hook, which evaluates Cedar."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from importlib.resources import files
+from operator import attrgetter
+from typing import Any, Literal
+
+import cedarpy
+
+from memwarden.protocol import AccessDecision, PolicyContext, ReturnMode
+
+from .hook import AccessRequest, Question, denial
+
+DEFAULT_POLICY = files(__package__).joinpath("default.cedar").read_text(encoding="utf-8")
+_SCHEMA = files(__package__).joinpath("schema.cedarschema").read_text(encoding="utf-8")
+
+_VIEWS_RICHEST_FIRST: tuple[tuple[str, ReturnMode, Literal["allow", "summarize", "redact"]], ...] = (
+    ("view_raw", "raw", "allow"),
+    ("view_summary", "summary", "summarize"),
+    ("view_masked", "masked", "redact"),
+    ("view_metadata", "metadata_only", "redact"),
+)
+_CONTEXT_PATHS = {
+    "tenant": "tenant",
+    "acting_subject_kind": "context.acting_for_subject.kind",
+    "acting_subject_id": "context.acting_for_subject.id",
+} | {
+    name: f"context.{name}"
+    for name in PolicyContext.model_fields
+    if name not in ("actor_agent", "acting_for_subject", "tenant_id")
+}
+_MEMORY_ATTRIBUTES = (
+    *("type", "scope", "sensitivity", "retention_policy"),
+    *("source_kind", "subject_kind", "subject_id", "creator"),
+)
+
+
+class InvalidPolicy(Exception):
+    pass
+
+
+class CedarPolicy:
+    def __init__(self, text: str = DEFAULT_POLICY) -> None:
+        checked = cedarpy.validate_policies(text, _SCHEMA)
+        if not checked.validation_passed:
+            raise InvalidPolicy(" ".join(checked.errors[0].error.split()))
+        self._policies = cedarpy.PolicySet.from_str(text)
+        self.version = "cedar:" + hashlib.sha256(text.encode()).hexdigest()[:12]
+        # A fact that the policy never names cannot sway it. Leaving those out lets most requests share a cached answer.
+        words = set(re.findall(r"\w+", cedarpy.policies_to_json_str(text)))
+        self._context_names = [name for name in _CONTEXT_PATHS if name in words]
+        self._memory_names = [name for name in _MEMORY_ATTRIBUTES if name in words]
+        self._context_facts = _tuple_getter([_CONTEXT_PATHS[name] for name in self._context_names])
+        self._memory_facts = _tuple_getter(self._memory_names)
+        self._cached = lru_cache(maxsize=10_000)(self._evaluate)
+
+    def decide(self, request: AccessRequest) -> AccessDecision:
+        memory = None if request.memory is None else self._memory_facts(request.memory)
+        principal = (request.context.actor_agent, request.role)
+        return self._cached(request.question, principal, request.tenant, self._context_facts(request), memory)
+
+    def _evaluate(
+        self,
+        question: Question,
+        principal: tuple[str, str],
+        tenant: str,
+        context_facts: tuple[str | None, ...],
+        memory_facts: tuple[str, ...] | None,
+    ) -> AccessDecision:
+        agent = {"type": "Agent", "id": principal[0]}
+        resource = {"type": "Tenant", "id": tenant} if memory_facts is None else {"type": "Memory", "id": "memory"}
+        attributes: dict[str, Any] = dict(zip(self._memory_names, memory_facts or (), strict=False))
+        if "creator" in attributes:
+            attributes["creator"] = {"__entity": {"type": "Agent", "id": attributes["creator"]}}
+        entities = [
+            {"uid": agent, "attrs": {"role": principal[1]}, "parents": []},
+            {"uid": resource, "attrs": attributes, "parents": []},
+        ]
+        context = {name: fact or "" for name, fact in zip(self._context_names, context_facts, strict=True)}
+        forbidding: list[str] = []
+        for action, mode, verdict in _VIEWS_RICHEST_FIRST if question == "view" else ((question, "raw", "allow"),):
+            asked = {"principal": agent, "action": {"type": "Action", "id": action}, "resource": resource}
+            answer = cedarpy.is_authorized({**asked, "context": context}, self._policies, entities)
+            # Cedar skips a rule that fails, and a skipped `forbid` would let the request through.
+            if answer.diagnostics.errors:
+                return denial("policy_error", [])
+            names = answer.diagnostics.id_annotations_by_reason
+            rules = [names.get(rule) or rule for rule in answer.diagnostics.reasons]
+            if answer.allowed:
+                reason = "allowed" if verdict == "allow" else f"policy_{mode}"
+                applied = sorted({*rules, *forbidding})
+                return AccessDecision(decision=verdict, reason_code=reason, applied_rules=applied, return_mode=mode)
+            forbidding += rules
+        return denial("policy_denied", sorted(set(forbidding)))
+
+
+def _tuple_getter(paths: list[str]) -> Callable[[object], tuple[Any, ...]]:
+    getters = [attrgetter(path) for path in paths]
+    return lambda source: tuple([get(source) for get in getters])

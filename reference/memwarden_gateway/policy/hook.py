@@ -1,0 +1,55 @@
+"""What a policy is asked. Tenant and subject are settled before it is, so no answer can cross them."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypeAlias
+
+from memwarden.protocol import AccessDecision, PolicyContext
+
+Role: TypeAlias = Literal["agent", "reviewer", "auditor", "admin"]
+Question: TypeAlias = Literal[
+    "view", "write", "update", "expire", "revoke", "delete", "purge", "lower_sensitivity", "search", "read_audit"
+]
+
+
+class MemoryFacts(Protocol):
+    """A memory's labels. Policy is never shown its content."""
+
+    @property
+    def type(self) -> str: ...
+    @property
+    def scope(self) -> str: ...
+    @property
+    def sensitivity(self) -> str: ...
+    @property
+    def retention_policy(self) -> str: ...
+    @property
+    def source_kind(self) -> str: ...
+    @property
+    def subject_kind(self) -> str: ...
+    @property
+    def subject_id(self) -> str: ...
+    @property
+    def creator(self) -> str: ...
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AccessRequest:
+    question: Question
+    role: Role
+    tenant: str
+    context: PolicyContext
+    memory: MemoryFacts | None
+    """None for `search` and `read_audit`, which concern no single memory."""
+
+
+class PolicyHook(Protocol):
+    @property
+    def version(self) -> str:
+        """Recorded in each audit event."""
+
+    def decide(self, request: AccessRequest) -> AccessDecision:
+        """For `view`, the decision's `return_mode` says how much is shown. An exception denies."""
+
+
+def denial(reason: str, rules: list[str]) -> AccessDecision:
+    return AccessDecision(decision="deny", reason_code=reason, applied_rules=rules, return_mode="metadata_only")
