@@ -1,0 +1,148 @@
+"""Real gateways on loopback: in a thread, where a test can set the clock, or in a process that it can kill."""
+
+import asyncio
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import Future
+
+import httpx
+import uvicorn
+
+from memwarden_gateway.assembly import open_gateway
+from memwarden_gateway.clock import SECOND, format_time, parse_time
+from memwarden_gateway.http.app import create_app
+from memwarden_gateway.ledger.verification import verify_chains
+from memwarden_gateway.settings import Settings
+
+from .agents import Agent
+
+START = "2030-01-01T00:00:00Z"
+
+
+class Clock:
+    def __init__(self):
+        self.now = parse_time(START)
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, seconds):
+        self.now += round(seconds * SECOND)
+
+    def text(self, offset_seconds=0):
+        return format_time(self.now + offset_seconds * SECOND)
+
+
+def clean_environment(**extra):
+    return {**{name: value for name, value in os.environ.items() if not name.startswith("MGP_")}, **extra}
+
+
+def eventually(condition, seconds=15):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return result
+
+
+class _Running:
+    def _connect(self, url):
+        self.url = url
+        self.http = httpx.Client(base_url=url, timeout=60, trust_env=False, verify=False)
+
+    @property
+    def admin_key(self):
+        return (self.data_dir / "admin.key").read_text()
+
+    def agent(self, subject="ana", **context):
+        return Agent(self, subject, **context)
+
+    def admin(self, subject="operator", **context):
+        return Agent(self, subject, key=self.admin_key, **context)
+
+    def files_holding(self, text):
+        files = (file for file in self.data_dir.rglob("*") if file.is_file())
+        # Another process reads, since closing a file here would drop this process's SQLite locks on it.
+        found = subprocess.run(["grep", "-laF", "--", text, *files], capture_output=True, text=True)
+        return found.stdout.split()
+
+
+class ThreadGateway(_Running):
+    def __init__(self, data_dir, *, backend=None, hook=None, clock=None, **settings):
+        self.data_dir = data_dir
+        self.clock = clock or Clock()
+        self._parts = {"clock": self.clock, "adapter": backend, "policy": hook}
+        self.settings = Settings(data_dir=data_dir, **settings)
+        self.start()
+
+    def start(self):
+        ready = Future()
+        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve(ready)), daemon=True)
+        self._thread.start()
+        self._connect(ready.result(30))
+
+    async def _serve(self, ready):
+        try:
+            async with open_gateway(self.settings, **self._parts) as self.gateway:
+                self._loop = asyncio.get_running_loop()
+                config = uvicorn.Config(create_app(self.gateway), lifespan="off", log_config=None, access_log=False)
+                self._server = uvicorn.Server(config)
+                with socket.create_server(("127.0.0.1", 0)) as listener:
+                    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    ready.set_result(f"http://127.0.0.1:{listener.getsockname()[1]}")
+                    await self._server.serve([listener])
+        except Exception as error:
+            ready.set_exception(error)
+
+    def stop(self):
+        self.http.close()
+        self._server.should_exit = True
+        self._thread.join(30)
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def run(self, coroutine):
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result(30)
+
+    def sql(self, statement, *parameters):
+        """Looks into the ledger, or tampers with it."""
+        ledger = self.gateway.services.ledger
+        return self.run(
+            ledger.keep_books(lambda session: session._connection.execute(statement, parameters).fetchall())
+        )
+
+    def chain_problems(self):
+        reports = self.run(self.gateway.services.ledger.read(verify_chains))
+        return [report.problem for report in reports if report.problem]
+
+
+class ProcessGateway(_Running):
+    def __init__(self, data_dir, *flags, command=(sys.executable, "-m", "memwarden_gateway")):
+        self.data_dir = data_dir
+        self._command = [*command, "serve", "--port", "0", "--log-format", "json", "--data-dir", data_dir, *flags]
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(
+            self._command, stderr=subprocess.PIPE, text=True, env=clean_environment(), cwd=self.data_dir.parent
+        )
+        first_line = self.process.stderr.readline()
+        assert "listening" in first_line, first_line + self.process.stderr.read()
+        self._connect(json.loads(first_line)["url"])
+        assert self.http.get("/healthz").status_code == 200
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(30)
+        self.http.close()
