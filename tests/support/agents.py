@@ -64,7 +64,7 @@ class Agent:
         context = {**self.context, "requested_action": ACTIONS.get(operation, operation)}
         return {"request_id": request_id or uuid4().hex, "policy_context": context, "payload": payload}
 
-    def call(self, operation, request_id=None, **payload):
+    def call(self, operation, request_id=None, /, **payload):
         return self.send(operation, json.dumps(self.envelope(operation, payload, request_id)))
 
     def send(self, operation, content):
