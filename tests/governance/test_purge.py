@@ -1,0 +1,95 @@
+"""Gone means gone."""
+
+import random
+
+import pytest
+
+from ..support.agents import user
+from ..support.servers import eventually
+
+CONTENT_TABLES = ["catalog", "versions", "lineage", "owed", "content_records", "content_postings", "content_partitions"]
+
+
+@pytest.mark.parametrize("first", [None, "expire", "revoke", "delete"])
+def test_a_purge_leaves_only_a_tombstone_and_the_audit_trail(gateway, ana, bo, first):
+    memory_id = ana.write(derived_from=["document-1"]).id
+    ana.patch(memory_id, content={"statement": "Ana likes coffee"})
+    if first:
+        ana.end(first, memory_id)
+    assert ana.end("purge", memory_id, reason="asked").data == {
+        "memory_id": memory_id,
+        "state": "purged",
+        "purged_at": gateway.clock.text(),
+        "reason": "asked",
+    }
+    assert {table: gateway.sql(f"SELECT * FROM {table}") for table in CONTENT_TABLES} == {t: [] for t in CONTENT_TABLES}
+    assert gateway.sql("SELECT DISTINCT body_hash FROM retries") == [(None,)]
+    assert (ana.get(memory_id).status, ana.found_with_expired("likes")) == (404, [])
+    assert (ana.end("purge", memory_id).status, bo.end("purge", memory_id).status) == (200, 404)
+    assert ana.events(target_memory_id=memory_id)[0]["action"] == "write"
+    assert bo.write("written anew", memory_id=memory_id).data["resolution"] == "created"
+
+
+def test_a_summary_does_not_outlive_its_source(gateway, ana, adapter):
+    source = ana.write("Ana has zymurgitis").id
+    summary = ana.write("In short: Ana has zymurgitis", derived_from=[source]).id
+    digest = ana.write("Digest: zymurgitis", derived_from=[summary]).id
+    ana.write("Ana likes tea")
+    ana.patch(source, content={"statement": "Ana has mild zymurgitis"}, derived_from=[digest])
+    assert bool(gateway.files_holding("zymurgit")) == (adapter != "memory")
+
+    ana.call("purge", "erase-1", memory_id=source)
+    assert ana.found_with_expired("Ana zymurgitis") == ["Ana likes tea"]
+    events = ana.events(request_id="erase-1")
+    assert [event["target_memory_id"] for event in events] == [summary, digest, source]
+    assert events[-1]["lineage_refs"] == [summary, digest]
+    eventually(lambda: not gateway.files_holding("zymurgit"))
+    gateway.restart()
+    assert [gateway.agent().get(memory_id).status for memory_id in (source, summary, digest)] == [404] * 3
+
+
+def test_a_derivative_written_before_its_source_goes_with_it(ana):
+    summary = ana.write("summary", derived_from=["later"]).id
+    ana.end("purge", ana.write(memory_id="later").id)
+    assert ana.get(summary).status == 404
+
+
+def test_a_shared_source_takes_others_derivatives_without_naming_them_to_the_caller(ana, bo, admin):
+    source = ana.write(scope="org").id
+    derived = bo.write("Bo's note of it", derived_from=[source]).id
+    ana.call("purge", "erase-1", memory_id=source)
+    assert bo.get(derived).status == 404
+    assert derived not in str(ana.entries())
+    assert [event["target_memory_id"] for event in admin.events(request_id="erase-1")] == [derived, source]
+
+
+def test_nobody_can_destroy_a_memory_by_purging_an_id_that_it_cites(ana, bo):
+    cited = ana.write("from a handbook", derived_from=["handbook"]).id
+    bo.end("purge", bo.write(memory_id="handbook").id)
+    assert ana.state(cited) == "active"
+
+
+def test_erasing_by_search_does_not_stop_at_one_page(ana, bo, admin):
+    for start in (0, 625):
+        ana.write_many([ana.memory(f"note {n}") for n in range(start, start + 625)])
+    bo.write_many([bo.memory(f"note {n}") for n in range(3)])
+    ids, token = [], ""
+    while token is not None:
+        page = admin.call("search", query="note", subject=user("ana"), limit=100, pagination_token=token).data
+        for result in page["results"]:
+            ids.append(admin.end("purge", result["memory"]["memory_id"]).data["memory_id"])
+        token = page.get("next_token")
+    assert (len(ids), len(set(ids)), ana.found("note"), len(bo.found("note"))) == (1250, 1250, [], 3)
+
+
+def test_no_purged_word_is_left_in_any_file(start_gateway):
+    gateway = start_gateway()
+    ana, rng = gateway.agent(), random.Random(7)
+    # Doomed and kept rows are interleaved, so that they share pages.
+    words = [f"{'doomed' if n % 3 == 0 else 'kept'}{rng.getrandbits(48):x}" for n in range(900)]
+    ids = ana.write_many([ana.memory(f"{word} " + "filler " * rng.randrange(400)) for word in words])
+    assert gateway.files_holding("doomed")
+    for memory_id in ids[::3]:
+        ana.end("purge", memory_id)
+    eventually(lambda: not gateway.files_holding("doomed"))
+    assert len(ana.found(words[1])) == 1
