@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 
 import httpx
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import PydanticSerializationError
 
-from ._errors import GatewayUnreachableError, MGPError, error_from
+from ._errors import GatewayUnreachableError, InvalidObjectError, MGPError, error_from
 from ._steps import Outcome, Send, Steps
 from .protocol import ErrorResponse, Json, WireModel
 
@@ -26,7 +27,7 @@ class RetryConfig:
 
 
 def exchange(path: str, body: Json | None, reply: type[ReplyT], retry: RetryConfig) -> Steps[ReplyT]:
-    content = None if body is None else _ANY.dump_json(body, exclude_unset=True)
+    content = None if body is None else _encode(body)
     attempt, delay = 1, 0.0
     while True:
         outcome = yield Send("GET" if body is None else "POST", path, content, delay)
@@ -38,6 +39,14 @@ def exchange(path: str, body: Json | None, reply: type[ReplyT], retry: RetryConf
                 raise
         backoff = retry.backoff_seconds * 2 ** (attempt - 1) * random.uniform(0.5, 1)
         attempt, delay = attempt + 1, min(max(backoff, _retry_after(outcome)), _LONGEST_WAIT_SECONDS)
+
+
+def _encode(body: Json) -> bytes:
+    try:
+        return _ANY.dump_json(body, exclude_unset=True)
+    except PydanticSerializationError as error:
+        details = {"field": "body", "reason": "invalid_field"}
+        raise InvalidObjectError(f"body: cannot be sent as JSON: {error}", details) from error
 
 
 def _read(outcome: Outcome, reply: type[ReplyT]) -> ReplyT:

@@ -35,8 +35,9 @@ class PolicyContextBuilder:
     consent_basis: str | None = None
     assertion_origin: str | None = None
 
-    def build(self, action: Action) -> PolicyContext:
-        fields = without_none(**asdict(self))
+    def build(self, action: Action, **overrides: Any) -> PolicyContext:
+        """`overrides` replace the builder's fields for this context alone."""
+        fields = without_none(**asdict(self) | overrides)
         subject = Subject(kind=fields.pop("subject_kind"), id=fields.pop("subject_id"))
         return PolicyContext(requested_action=action, acting_for_subject=subject, **fields)
 

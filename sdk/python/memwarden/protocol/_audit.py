@@ -42,7 +42,7 @@ class AuditFilters(WireModel):
 
 class AuditQuery(AuditFilters):
     pagination_token: Omittable[str] = None
-    timeout_ms: Omittable[Positive] = None
+    timeout_ms: Omittable[Count] = None
 
 
 class AuditPage(WireModel):

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from ._envelope import ErrorObject
-from ._memory import Memory, MemoryCandidate, MergeHint, View
-from ._wire import Json, Omittable, Positive, Text, Timestamp, WireModel, exactly_one_of
+from ._memory import Memory, MemoryCandidate, MergeHint, RedactionInfo, ReturnMode, View
+from ._wire import Count, Json, Omittable, Text, Timestamp, WireModel, exactly_one_of
 
 
 class WritePayload(WireModel):
@@ -32,6 +32,12 @@ class BatchItemWritten(WriteResult):
 class BatchItemFailed(WireModel):
     status: Literal["error"]
     error: ErrorObject
+    # MGP lets a failed item carry these too. Memwarden never sends them.
+    memory: Omittable[Memory] = None
+    return_mode: Omittable[ReturnMode] = None
+    redaction_info: RedactionInfo | None = None
+    consumable_text: Omittable[Text] = None
+    resolution: Omittable[Text] = None
 
 
 class BatchResult(WireModel):
@@ -40,7 +46,7 @@ class BatchResult(WireModel):
 
 class GetPayload(WireModel):
     memory_id: Text
-    timeout_ms: Omittable[Positive] = None
+    timeout_ms: Omittable[Count] = None
 
 
 class UpdatePayload(GetPayload):
@@ -69,12 +75,12 @@ class PurgePayload(TransitionPayload):
 
 
 class TransitionResult(WireModel):
-    memory_id: Text
+    memory_id: str
     state: Literal["expired", "revoked", "deleted"]
 
 
 class PurgeResult(WireModel):
-    memory_id: Text
+    memory_id: str
     state: Literal["purged"]
     purged_at: Timestamp | None = None
     reason: str | None = None

@@ -6,9 +6,10 @@ from pydantic import ConfigDict, Field
 
 from ._memory import CandidateKind, MemoryType, ReturnMode, Scope
 from ._search import RetrievalMode, ScoreKind
-from ._wire import Distinct, Omittable, Text, WireModel, exactly_one_of
+from ._wire import Distinct, Omittable, OneOrMore, Text, WireModel, exactly_one_of
 
 Version: TypeAlias = Annotated[str, Field(pattern=r"^v?[0-9]+\.[0-9]+(\.[0-9]+)?$")]
+Namespace: TypeAlias = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
 Profile: TypeAlias = Literal["core-memory", "governance", "interop", "lifecycle"]
 TransportProfile: TypeAlias = Literal["stateless_http", "streamable_http"]
 SessionMode: TypeAlias = Literal["stateless", "stateful"]
@@ -17,7 +18,7 @@ SessionMode: TypeAlias = Literal["stateless", "stateful"]
 class BackendCapabilities(WireModel):
     """The "native" flags describe the backend itself, not what the gateway adds."""
 
-    search_modes: list[RetrievalMode]
+    search_modes: OneOrMore[RetrievalMode]
     score_kind: ScoreKind
     supports_write: bool
     supports_update: bool
@@ -39,19 +40,19 @@ class BackendCapabilities(WireModel):
 class AdapterManifest(WireModel):
     adapter_name: Text
     backend_kind: Text
-    mgp_version: Text
-    supported_memory_types: list[MemoryType]
-    supported_scopes: list[Scope]
-    supported_candidate_kinds: list[CandidateKind]
+    mgp_version: Version
+    supported_memory_types: OneOrMore[MemoryType]
+    supported_scopes: OneOrMore[Scope]
+    supported_candidate_kinds: OneOrMore[CandidateKind]
     capabilities: BackendCapabilities
     default_prompt_view: Omittable[ReturnMode] = None
-    extension_namespaces: Omittable[list[Text]] = None
+    extension_namespaces: Omittable[Distinct[Namespace]] = None
 
 
 class ProtocolCapabilities(WireModel):
     requires_initialize: bool
-    transport_profiles: Distinct[TransportProfile]
-    supported_profiles: Distinct[Profile]
+    transport_profiles: OneOrMore[TransportProfile]
+    supported_profiles: OneOrMore[Profile]
     session_mode: SessionMode
     default_profile: Omittable[Profile] = None
     supports_discovery: bool
@@ -104,7 +105,7 @@ class InitializeRequest(WireModel):
     request_id: Text
     client: Implementation
     protocol_version: Omittable[Version] = None
-    supported_versions: Omittable[Annotated[Distinct[Version], Field(min_length=1)]] = None
+    supported_versions: Omittable[OneOrMore[Version]] = None
     preferred_version: Omittable[Version] = None
     requested_profiles: Omittable[Distinct[Profile]] = None
     transport_profile: Omittable[TransportProfile] = None
@@ -114,7 +115,7 @@ class InitializeRequest(WireModel):
 
 class NegotiatedCapabilities(WireModel):
     runtime_capabilities_received: bool
-    effective_return_modes: list[ReturnMode]
+    effective_return_modes: OneOrMore[ReturnMode]
     supports_consumable_text: bool
     supports_redaction_info: bool
     supports_mixed_return_modes: bool
@@ -133,14 +134,14 @@ class Discovery(WireModel):
 
 class InitializeResult(WireModel):
     chosen_version: Version
-    supported_versions: list[Version]
+    supported_versions: OneOrMore[Version]
     minimum_supported_version: Omittable[Version] = None
     lifecycle_phase: Literal["ready"]
     session_mode: SessionMode
     transport_profile: TransportProfile
     protocol_capabilities: ProtocolCapabilities
     negotiated_capabilities: NegotiatedCapabilities
-    negotiated_profiles: list[Profile]
+    negotiated_profiles: Distinct[Profile]
     server_info: Implementation
     discovery: Omittable[Discovery] = None
     deprecation_warnings: Omittable[list[Text]] = None

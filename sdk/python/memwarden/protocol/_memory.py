@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import ConfigDict, Field
 
-from ._wire import Confidence, Count, Distinct, Json, Omittable, Text, Timestamp, WireModel
+from ._wire import Confidence, Count, Distinct, Integer, Json, Omittable, Text, Timestamp, WireModel
 
 SubjectKind: TypeAlias = Literal["user", "agent", "org", "task", "session", "custom"]
 Scope: TypeAlias = Literal["user", "session", "task", "agent", "org", "shared_team"]
@@ -144,7 +144,7 @@ class MergeHint(WireModel):
     idempotency_key: Omittable[Text] = None
     if_match_memory_id: Omittable[Text] = None
     if_match_updated_at: Omittable[Timestamp] = None
-    source_priority: Omittable[int] = None
+    source_priority: Omittable[Integer] = None
     reinforcement_weight: Omittable[Annotated[float, Field(ge=0)]] = None
     coalesce_window_seconds: Omittable[Count] = None
 

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field
 
 from ._envelope import ErrorCode
 from ._memory import MemoryType, Scope, Subject, View
-from ._wire import Distinct, Omittable, Positive, Text, Timestamp, WireModel
+from ._wire import Count, Distinct, Omittable, Positive, Text, Timestamp, WireModel
 
 IntentType: TypeAlias = Literal[
     "free_text",
@@ -39,7 +39,7 @@ class RecallIntent(WireModel):
     time_scope: Omittable[TimeScope] = None
     top_k: Omittable[Positive] = None
     pagination_token: Omittable[Text] = None
-    timeout_ms: Omittable[Positive] = None
+    timeout_ms: Omittable[Count] = None
 
 
 class SearchPayload(WireModel):
@@ -52,7 +52,7 @@ class SearchPayload(WireModel):
     types: Omittable[list[MemoryType]] = None
     limit: Omittable[Positive] = None
     pagination_token: Omittable[str] = None
-    timeout_ms: Omittable[Positive] = None
+    timeout_ms: Omittable[Count] = None
 
 
 class SearchResult(View):

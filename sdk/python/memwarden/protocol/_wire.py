@@ -14,7 +14,14 @@ T = TypeVar("T")
 
 class _NotNullOnTheWire:
     def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
-        return handler(schema["schema"] if schema["type"] == "nullable" else schema)
+        # Handing over the inner schema instead would skip its own keywords, such as `uniqueItems`.
+        (not_null,) = (choice for choice in handler(schema)["anyOf"] if choice != {"type": "null"})
+        return dict(not_null)
+
+
+def _as_integer(value: object) -> object:
+    # JSON Schema counts 1e30 as an integer, but Pydantic converts floats only up to 64 bits.
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _as_rfc3339(value: object) -> object:
@@ -27,10 +34,12 @@ Omittable: TypeAlias = Annotated[T | None, _NotNullOnTheWire(), Field(exclude_if
 Text: TypeAlias = Annotated[str, Field(min_length=1)]
 # Kept as text, so that a time comes back spelled as it was written.
 Timestamp: TypeAlias = Annotated[str, Field(json_schema_extra={"format": "date-time"}), BeforeValidator(_as_rfc3339)]
-Count: TypeAlias = Annotated[int, Field(ge=0)]
-Positive: TypeAlias = Annotated[int, Field(ge=1)]
+Integer: TypeAlias = Annotated[int, BeforeValidator(_as_integer)]
+Count: TypeAlias = Annotated[int, Field(ge=0), BeforeValidator(_as_integer)]
+Positive: TypeAlias = Annotated[int, Field(ge=1), BeforeValidator(_as_integer)]
 Confidence: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 Distinct: TypeAlias = Annotated[list[T], Field(json_schema_extra={"uniqueItems": True})]
+OneOrMore: TypeAlias = Annotated[list[T], Field(min_length=1, json_schema_extra={"uniqueItems": True})]
 
 
 def exactly_one_of(*names: str) -> Json:
