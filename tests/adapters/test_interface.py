@@ -1,0 +1,66 @@
+"""The adapter contract, on each built-in adapter."""
+
+import asyncio
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memwarden_adapters import AdapterContext, Record, SearchRequest
+from memwarden_adapters.registry import load_adapter
+from memwarden_adapters.sql.database import Database
+from memwarden_adapters.text.analysis import analyse, parse_query
+from memwarden_gateway.ledger.migrations import migrate
+
+WORDS = ["tea", "teas", "the", "a-b", "to-do", "b", "Café", "花生", "过敏", "\n", "x" * 80, "1", "01"]
+texts = st.lists(st.sampled_from(WORDS), max_size=6).map(" ".join)
+
+
+def opened(name):
+    database = Database(None)
+    migrate(database)
+    return load_adapter(name).open(AdapterContext(data_dir=None, _database=database))
+
+
+def record(number, text="tea", partition="aa"):
+    return Record(partition=partition, key=f"{number:04x}", memory_id=f"m{number}", text=text, body=f"[{number}]")
+
+
+def test_records_are_added_fetched_scanned_and_removed_by_partition(adapter):
+    async def check(store):
+        handles = await store.add([record(n) for n in range(5)])
+        await store.add([record(9, partition="bb")])
+        assert await store.fetch("aa", [handles[1], "absent"]) == {handles[1]: "[1]"}
+        assert await store.fetch("bb", handles) == {}
+        await store.remove("bb", handles)
+        await store.remove("aa", [handles[0], "absent"])
+        bodies, cursor = [], None
+        while (page := await store.scan("aa", cursor, 2)).records:
+            bodies += [stored.body for stored in page.records]
+            if (cursor := page.cursor) is None:
+                break
+        assert bodies == ["[1]", "[2]", "[3]", "[4]"]
+
+    asyncio.run(check(opened(adapter)))
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(st.lists(texts, min_size=3, max_size=12), texts)
+def test_the_adapters_rank_alike_and_find_exactly_what_matches(documents, query):
+    async def hits(store):
+        handles = await store.add([record(n, text, "aa" if n % 3 else "bb") for n, text in enumerate(documents)])
+        await store.remove("bb", handles[:1])
+        request = SearchRequest(partitions=["aa", "bb"], query=query, limit=99, hidden=frozenset(handles[1:2]))
+        return list(await store.search(request))
+
+    in_memory, in_sqlite = (asyncio.run(hits(opened(name))) for name in ("memory", "sqlite"))
+    matching = {n for n, text in enumerate(documents) if any(c.matches(analyse(text)) for c in parse_query(query))}
+    assert in_memory == in_sqlite
+    assert {hit.memory_id for hit in in_memory} == {f"m{n}" for n in matching - {0, 1}}
+
+
+@settings(max_examples=500, derandomize=True, deadline=None, database=None)
+@given(st.text())
+def test_any_text_matches_itself_and_no_term_holds_a_space(text):
+    document = analyse(text)
+    assert all(clause.matches(document) for clause in parse_query(text))
+    assert all(term and " " not in term for term in document.counts)
