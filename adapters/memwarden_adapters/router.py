@@ -7,6 +7,7 @@ from typing import TypeVar
 from memwarden import BackendError
 
 from .interface import Adapter, Hit, Record, SearchRequest
+from .sql.adapter import SqlAdapter
 
 T = TypeVar("T")
 
@@ -34,7 +35,10 @@ class Router:
         return await self._call(backend, self._adapters[backend].add(records))
 
     async def fetch(self, backend: str, partition: str, handles: Sequence[str]) -> Mapping[str, str]:
-        return await self._call(backend, self._adapters[backend].fetch(partition, handles))
+        adapter = self._adapters[backend]
+        # A timer costs as much as a read of the embedded store, which it could not interrupt anyway.
+        deadline_seconds = None if isinstance(adapter, SqlAdapter) else DEADLINE_SECONDS
+        return await self._call(backend, adapter.fetch(partition, handles), deadline_seconds)
 
     async def remove(self, backend: str, partition: str, handles: Sequence[str]) -> None:
         await self._call(backend, self._adapters[backend].remove(partition, handles))
@@ -58,8 +62,10 @@ class Router:
             await adapter.close()
 
     @staticmethod
-    async def _call(backend: str, call: Awaitable[T], deadline_seconds: float = DEADLINE_SECONDS) -> T:
+    async def _call(backend: str, call: Awaitable[T], deadline_seconds: float | None = DEADLINE_SECONDS) -> T:
         try:
+            if deadline_seconds is None:
+                return await call
             async with asyncio.timeout(deadline_seconds):
                 return await call
         except BackendError as error:

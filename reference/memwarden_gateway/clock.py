@@ -4,13 +4,16 @@ import re
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import TypeAlias
 
 Clock: TypeAlias = Callable[[], int]
 
 SECOND = 1_000_000
+_DAY_SECONDS = 86_400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_LAST_INSTANT = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
 _RFC3339 = re.compile(r"\d{4}-\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:[0-5]\d)", re.ASCII | re.I)
 
 
@@ -19,8 +22,8 @@ def system_clock() -> int:
 
 
 def parse_time(text: str) -> int:
-    # Python has no leap seconds.
-    readable = text.upper().replace(":59:60", ":59:59")
+    # Python has no leap seconds, so one reads as the second before it.
+    readable = (text[:17] + "59" + text[19:] if text[17:19] == "60" else text).upper()
     return (datetime.fromisoformat(readable) - _EPOCH) // _MICROSECOND
 
 
@@ -29,12 +32,19 @@ def parse_optional_time(text: str | None) -> int | None:
 
 
 def format_time(instant: int) -> str:
-    return (_EPOCH + instant * _MICROSECOND).isoformat(timespec="microseconds").replace("+00:00", "Z")
+    seconds, microseconds = divmod(min(instant, _LAST_INSTANT), SECOND)
+    return f"{_format_seconds(seconds)}.{microseconds:06}Z"
+
+
+@lru_cache(maxsize=8)
+def _format_seconds(seconds: int) -> str:
+    return (_EPOCH + timedelta(seconds=seconds)).isoformat().removesuffix("+00:00")
 
 
 def is_timestamp(text: str) -> bool:
     try:
-        parse_time(text)
+        instant = parse_time(text)
     except (ValueError, TypeError):
         return False
-    return _RFC3339.fullmatch(text) is not None
+    is_false_leap_second = text[17:19] == "60" and instant // SECOND % _DAY_SECONDS != _DAY_SECONDS - 1
+    return _RFC3339.fullmatch(text) is not None and not is_false_leap_second

@@ -70,7 +70,7 @@ class Settings(BaseModel):
     max_nesting: int = Field(default=64, ge=8, le=128, description="Deepest nesting in content and other open objects.")
     max_id_chars: _Size = Field(default=512, description="Longest id, key or policy context value.")
     max_query_chars: _Size = Field(default=32_000, description="Longest query or reason.")
-    max_batch_items: _Size = Field(default=1000, description="Most items in a batch.")
+    max_batch_items: _Size = Field(default=1000, description="Most items in a batch, or in derived_from.")
     max_page_size: _Size = Field(default=1000, description="Larger page sizes are lowered to this.")
 
     @model_validator(mode="after")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from memwarden_adapters import AdapterContext, Record, SearchRequest
 from memwarden_adapters.registry import load_adapter
 from memwarden_adapters.sql.database import Database
-from memwarden_adapters.text.analysis import analyse, parse_query
+from memwarden_adapters.text.analysis import analyse, matched_words, normalise, parse_query
 from memwarden_gateway.ledger.migrations import migrate
 
 WORDS = ["tea", "teas", "the", "a-b", "to-do", "b", "Café", "花生", "过敏", "\n", "x" * 80, "1", "01"]
@@ -53,7 +53,7 @@ def test_the_adapters_rank_alike_and_find_exactly_what_matches(documents, query)
         return list(await store.search(request))
 
     in_memory, in_sqlite = (asyncio.run(hits(opened(name))) for name in ("memory", "sqlite"))
-    matching = {n for n, text in enumerate(documents) if any(c.matches(analyse(text)) for c in parse_query(query))}
+    matching = {n for n, text in enumerate(documents) if matched_words(parse_query(query), text)}
     assert in_memory == in_sqlite
     assert {hit.memory_id for hit in in_memory} == {f"m{n}" for n in matching - {0, 1}}
 
@@ -61,6 +61,9 @@ def test_the_adapters_rank_alike_and_find_exactly_what_matches(documents, query)
 @settings(max_examples=500, derandomize=True, deadline=None, database=None)
 @given(st.text())
 def test_any_text_matches_itself_and_no_term_holds_a_space(text):
-    document = analyse(text)
-    assert all(clause.matches(document) for clause in parse_query(text))
-    assert all(term and " " not in term for term in document.counts)
+    assert matched_words(parse_query(text), text) == [clause.word for clause in parse_query(text)]
+    assert all(term and " " not in term for term in analyse(text).counts)
+
+
+def test_a_run_of_combining_marks_is_cut_before_it_is_normalised():
+    assert len(normalise("x" + "\u0301" * 500 + "\u0316" * 500 + "y", "NFC")) == 32

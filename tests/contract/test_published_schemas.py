@@ -17,8 +17,8 @@ from .mutation import mutants, several_mutations_of
 from .samples import FAILURE, REPLIES, REQUESTS
 
 MODELS = published_models()
-# The gateway checks times with its own clock, which has no year 0 and takes second 60 after any minute 59.
-CLOCK_EDGES = ("0000-01-01T00:00:00Z", "2017-01-01T05:29:60+05:30", "2030-01-01T12:59:60Z")
+# The schemas allow it, but the gateway's clock has no year 0.
+YEAR_ZERO = "0000-01-01T00:00:00Z"
 
 
 def succeeds(refusal, function, *arguments):
@@ -41,7 +41,7 @@ def request_verdicts(operation, request):
 def agree(verdicts, request):
     if verdicts["ours"] != verdicts["published"]:
         return False
-    return verdicts["gateway"] == verdicts["ours"] or any(time in json.dumps(request) for time in CLOCK_EDGES)
+    return verdicts["gateway"] == verdicts["ours"] or YEAR_ZERO in json.dumps(request)
 
 
 @pytest.mark.parametrize("operation", REQUESTS)

@@ -151,3 +151,11 @@ def test_the_format_lets_an_erasure_blank_a_persons_details(gateway, ana, admin)
     assert gateway.chain_problems() == []
     assert '"ana"' not in str(gateway.sql("SELECT * FROM audit_events"))
     assert admin.events()[0]["actor"]["id"] == "__erased__"
+
+
+def test_an_admins_look_at_someone_else_is_not_shown_to_its_acting_subject(gateway, ana, bo, admin):
+    private = bo.write(memory_id="bos-diagnosis").id
+    for_ana = gateway.admin("ana")
+    assert for_ana.found("tea", subject=user("bo")) == [for_ana.get(private).data["consumable_text"]]
+    assert private not in str(ana.entries())
+    assert len(admin.entries(subject=user("ana"), target_memory_id=private)) == 2

@@ -104,3 +104,13 @@ def test_manual_review_required(ana_under):
     assert (refused.refusal, refused.error["details"]["memory_id"]) == ((409, "conflicts_with"), porto)
     assert ana.found_with_expired("lives") == ["lives in Porto"]
     assert [link["relation"] for link in ana.entries(target_memory_id="oslo")[0]["links"]] == ["conflicts_with"]
+
+
+def test_a_value_that_does_not_hold_now_leaves_the_current_one_standing(gateway, ana):
+    ana.write("lives in Porto", HOME)
+    ana.write("lives in Rome", HOME, valid_from="2010-01-01T00:00:00Z", valid_to="2012-01-01T00:00:00Z")
+    ana.write("lives on Mars", HOME, valid_from="9999-12-31T23:59:59-01:00")
+    ana.write("lives in Oslo", HOME, valid_from=gateway.clock.text(100))
+    assert ana.found("lives") == ["lives in Porto"]
+    gateway.clock.advance(100)
+    assert ana.found("lives") == ["lives in Oslo"]

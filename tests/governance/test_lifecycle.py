@@ -141,6 +141,7 @@ def test_only_a_privileged_caller_ends_a_memory_that_needs_review(ana, admin):
         *(ana.end(operation, memory_id) for operation in [*STATES, "purge"]),
         ana.patch(memory_id, retention_policy="ephemeral"),
         ana.patch(memory_id, ttl_seconds=0),
+        ana.patch(memory_id, valid_from="9999-01-01T00:00:00Z"),
         ana.patch(memory_id, derived_from=[source]),
         ana.write("gone", {"strategy": "replace"}, memory_id=memory_id),
     ]

@@ -7,7 +7,7 @@ import pytest
 from ..support.agents import user
 from ..support.servers import eventually
 
-CONTENT_TABLES = ["catalog", "versions", "lineage", "owed", "content_records", "content_postings", "content_partitions"]
+CONTENT_TABLES = ["catalog", "versions", "lineage", "owed", "content_records", "content_postings", "content_blocks"]
 
 
 @pytest.mark.parametrize("first", [None, "expire", "revoke", "delete"])
@@ -23,7 +23,7 @@ def test_a_purge_leaves_only_a_tombstone_and_the_audit_trail(gateway, ana, bo, f
         "reason": "asked",
     }
     assert {table: gateway.sql(f"SELECT * FROM {table}") for table in CONTENT_TABLES} == {t: [] for t in CONTENT_TABLES}
-    assert gateway.sql("SELECT DISTINCT body_hash FROM retries") == [(None,)]
+    assert gateway.sql("SELECT DISTINCT body_hash FROM retries WHERE resolution != 'purged'") == [(None,)]
     assert (ana.get(memory_id).status, ana.found_with_expired("likes")) == (404, [])
     assert (ana.end("purge", memory_id).status, bo.end("purge", memory_id).status) == (200, 404)
     assert ana.events(target_memory_id=memory_id)[0]["action"] == "write"
@@ -48,10 +48,26 @@ def test_a_summary_does_not_outlive_its_source(gateway, ana, adapter):
     assert [gateway.agent().get(memory_id).status for memory_id in (source, summary, digest)] == [404] * 3
 
 
-def test_a_derivative_written_before_its_source_goes_with_it(ana):
-    summary = ana.write("summary", derived_from=["later"]).id
+@pytest.mark.parametrize("scope", ["user", "org"])
+def test_a_derivative_written_before_its_source_goes_with_it(ana, scope):
+    summary = ana.write("summary", derived_from=["later"], scope=scope).id
     ana.end("purge", ana.write(memory_id="later").id)
     assert ana.get(summary).status == 404
+
+
+def test_a_slow_summariser_cannot_bring_a_purged_source_back(ana, bo):
+    source = ana.write().id
+    ana.end("purge", source)
+    assert ana.write("summary", derived_from=[source]).refusal == (409, "source_purged")
+    assert bo.write("unrelated", derived_from=[source]).status == 200
+
+
+def test_a_late_retry_of_a_purge_spares_the_next_memory_under_that_id(ana):
+    ana.write(memory_id="m1")
+    assert [ana.call("purge", "p1", memory_id="m1").status for _ in range(2)] == [200, 200]
+    ana.write(memory_id="m1")
+    assert (ana.call("purge", "p1", memory_id="m1").refusal, ana.state("m1")) == ((409, "request_id_reused"), "active")
+    assert ana.call("purge", "p2", memory_id="m1").status == 200
 
 
 def test_a_shared_source_takes_others_derivatives_without_naming_them_to_the_caller(ana, bo, admin):
@@ -63,9 +79,11 @@ def test_a_shared_source_takes_others_derivatives_without_naming_them_to_the_cal
     assert [event["target_memory_id"] for event in admin.events(request_id="erase-1")] == [derived, source]
 
 
-def test_nobody_can_destroy_a_memory_by_purging_an_id_that_it_cites(ana, bo):
-    cited = ana.write("from a handbook", derived_from=["handbook"]).id
-    bo.end("purge", bo.write(memory_id="handbook").id)
+@pytest.mark.parametrize("scope", ["user", "org"])
+def test_nobody_can_destroy_a_memory_by_purging_an_id_that_it_cites(gateway, ana, scope):
+    cited = ana.write("from a handbook", derived_from=["handbook"], scope=scope).id
+    bo = gateway.agent("bo", name="scraper")
+    assert bo.end("purge", bo.write(memory_id="handbook", scope=scope).id).status == 200
     assert ana.state(cited) == "active"
 
 

@@ -25,6 +25,8 @@ TEXTS = [
     "takes vitamin C",
     "Fan of The Who",
     "loves 🍕",
+    "Will moved to the US",
+    "brother and sister",
 ]
 
 
@@ -48,6 +50,9 @@ def test_queries_find_exactly_their_memories(ana):
         "c++": ["writes C++ daily"],
         "who": ["Fan of The Who"],
         "🍕": ["loves 🍕"],
+        "Tell me about Will": ["Will moved to the US"],
+        "US visa": ["Will moved to the US"],
+        "sister...brother/cousin": ["brother and sister"],
         "statement": [],
         "": [],
         ' "*" % OR (': [],
@@ -178,3 +183,8 @@ def test_the_work_of_a_search_does_not_grow_with_the_store(start_gateway):
     alone = instructions()
     bo.write_many([bo.memory(f"tea order-{n}", ttl_seconds=n % 2) for n in range(1000)])
     assert 0 < instructions() < alone * 1.25
+
+
+def test_a_large_memory_is_indexed_to_its_end(ana):
+    ana.write("filler " * 20_000 + "walrus")
+    assert ana.results("walrus")[0]["matched_terms"] == ["walrus"]

@@ -1,11 +1,14 @@
 """The policy hook and the four return modes."""
 
+import re
+
 import pytest
 
 from memwarden.protocol import AccessDecision
-from memwarden_gateway.policy.cedar import DEFAULT_POLICY
+from memwarden_gateway.policy.cedar import DEFAULT_POLICY, CedarPolicy, InvalidPolicy
 
 from ..support.agents import user
+from ..support.published import ROOT
 
 SALARY = {
     "content": {"fact_value": 91234, "keywords": ["salary", "91234"], "summary": "On 91234", "n": [{"ok": True}]},
@@ -151,3 +154,26 @@ def test_a_python_hook_decides_and_its_failure_denies(start_gateway, adapter):
     assert gateway.agent().end("purge", written.id).refusal == (403, "policy_error")
     assert gateway.agent("bo").get(written.id).status == 403
     assert {entry["policy_version"] for entry in gateway.admin().entries()} == {"hook-1"}
+
+
+def test_a_restricted_memory_that_policy_omits_does_not_move_anothers_score(gateway_with_rule):
+    rule = """forbid (principal, action, resource is Memory)
+        when { resource.sensitivity == "restricted" && context.requested_action == "search" };"""
+    ana = gateway_with_rule(rule).agent()
+    ana.write_many([ana.memory("green tea"), ana.memory("black coffee")])
+    before = [result["score"] for result in ana.results("tea")]
+    ana.write("secret tea", sensitivity="restricted")
+    assert [result["score"] for result in ana.results("tea")] == before
+
+
+def test_a_rule_that_could_never_match_is_refused():
+    with pytest.raises(InvalidPolicy, match="by id"):
+        CedarPolicy('forbid (principal, action, resource == Memory::"locked");')
+
+
+def test_the_documented_rules_load_and_apply(gateway_with_rule):
+    (rules,) = re.findall(r"```cedar(.*?)```", (ROOT / "docs" / "policy.md").read_text(), re.DOTALL)
+    gateway = gateway_with_rule(rules)
+    written = gateway.agent(consent_basis="contract").write()
+    for refused in (gateway.agent().write(), gateway.agent().patch(written.id, confidence=1)):
+        assert "forbidden by consent" in refused.error["message"]

@@ -133,6 +133,7 @@ def test_a_lower_source_priority_cannot_replace_a_higher(ana):
     hint = {"strategy": "upsert", "dedupe_key": "k"}
     ana.propose("from the CRM", {**hint, "source_priority": 10})
     assert ana.propose("from gossip", {**hint, "source_priority": 1}).refusal == (409, "lower_source_priority")
+    assert ana.propose("from nowhere", hint).refusal == (409, "lower_source_priority")
     assert ana.propose("from Ana", {**hint, "source_priority": 10**30}).data["resolution"] == "replaced"
 
 
@@ -220,6 +221,7 @@ def test_a_late_retry_neither_shows_nor_revives_what_has_gone(ana):
     ana.end("purge", memory_id)
     assert retry().refusal == (404, "purged_since")
     assert ana.found("tea") == []
+    assert ana.call("write", "r1", candidate=ana.candidate("Something else entirely")).status == 200
 
 
 def test_a_retried_update_does_not_undo_a_later_one(ana):
@@ -251,3 +253,42 @@ def test_a_batch_applies_in_order_and_each_item_stands_alone(ana):
         ]
     assert sorted(ana.found("one two three again")) == ["three", "two"]
     assert len(ana.events(request_id="b1")) == 12
+
+
+@pytest.mark.parametrize("by", ["write", "patch", "update"])
+def test_sending_back_a_memorys_own_time_does_not_defeat_if_match(ana, by):
+    read = ana.patch(ana.write().id, confidence=0.1).memory
+    hint = {"strategy": "replace", "if_match_updated_at": read["updated_at"]}
+    changes = {
+        "write": lambda: ana.call("write", memory={**read, "confidence": 0.2}, merge_hint=hint),
+        "patch": lambda: ana.patch(read["memory_id"], **{**read, "confidence": 0.2}),
+        "update": lambda: ana.call("update", memory_id=read["memory_id"], patch={}, updated_at=read["updated_at"]),
+    }
+    assert changes[by]().status == 200
+    assert ana.call("write", memory=read, merge_hint=hint).refusal == (409, "if_match_failed")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "strategy"),
+    [
+        ({"retention_policy": "session_bound"}, {"retention_policy": "persistent"}, "dedupe"),
+        ({}, {"retention_policy": "session_bound"}, "upsert"),
+        ({"valid_from": "2099-01-01T00:00:00Z"}, {}, "dedupe"),
+        (
+            {"content": {"fact_key": "shoe", "fact_value": 38}},
+            {"content": {"fact_key": "shoe", "fact_value": 40}},
+            "dedupe",
+        ),
+    ],
+)
+def test_equal_words_that_hold_differently_are_separate_memories(gateway, first, second, strategy):
+    ana = gateway.agent(session_id="s1")
+    ana.write(**first)
+    assert ana.write(hint={"strategy": strategy}, **second).data["resolution"] == "created"
+    assert gateway.agent(session_id="s2").found("tea") == ["Ana likes tea"]
+
+
+def test_a_confirmation_confirms_the_memory_that_it_repeats(ana):
+    ana.propose()
+    confirmed = ana.propose(hint={"strategy": "dedupe"}, candidate_kind="confirmation").memory
+    assert (confirmed["assertion_mode"], confirmed["confirmed_by_user"]) == ("confirmed", True)

@@ -15,7 +15,7 @@ import uvicorn
 
 from memwarden_gateway.assembly import open_gateway
 from memwarden_gateway.clock import SECOND, format_time, parse_time
-from memwarden_gateway.http.app import create_app
+from memwarden_gateway.http.app import Application
 from memwarden_gateway.ledger.verification import verify_chains
 from memwarden_gateway.settings import Settings
 
@@ -90,7 +90,9 @@ class ThreadGateway(_Running):
         try:
             async with open_gateway(self.settings, **self._parts) as self.gateway:
                 self._loop = asyncio.get_running_loop()
-                config = uvicorn.Config(create_app(self.gateway), lifespan="off", log_config=None, access_log=False)
+                config = uvicorn.Config(
+                    Application(self.gateway), lifespan="off", ws="none", log_config=None, access_log=False
+                )
                 self._server = uvicorn.Server(config)
                 with socket.create_server(("127.0.0.1", 0)) as listener:
                     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

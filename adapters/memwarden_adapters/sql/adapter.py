@@ -3,44 +3,40 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from ..interface import Adapter, AdapterContext, Description, Hit, Page, Record, SearchRequest, Stored
 from ..text.analysis import analyse, parse_query
 from .database import Database
-from .search import find_hits, find_homes
-from .session import Session, Statement, among, matching, upsert
-from .tables import partitions, postings, records
+from .search import SqlCorpus
+from .session import Session, Statement, among, matching
+from .tables import blocks, postings, records
 
-# Above this many records times query clauses, a search leaves the event loop.
-_LIGHT_SEARCH = 40_000
+_BLOCK_RECORDS = 64
+# Above this many indexed terms times query clauses, a search leaves the event loop.
+_LIGHT_SEARCH = 800_000
 _LIGHT_FETCH = 50
 
-_NAMED = partitions.c.name == bindparam("partition")
-_GROW = Statement(
-    update(partitions)
-    .where(_NAMED)
-    .values(
-        records=partitions.c.records + bindparam("more_records"),
-        total_length=partitions.c.total_length + bindparam("more_length"),
-    )
-    .returning(partitions.c.id)
+_RESIZE = update(blocks).values(
+    records=blocks.c.records + bindparam("more_records"), total_length=blocks.c.total_length + bindparam("more_length")
 )
-_CREATE = Statement(upsert(partitions).values(name=bindparam("partition"), records=0, total_length=0))
-_DROP_IF_EMPTY = Statement(delete(partitions).where(_NAMED, partitions.c.records == 0))
-_INSERT_RECORD = Statement(
-    insert(records)
-    .values({column: bindparam(column.name) for column in records.c if column.name != "id"})
-    .returning(records.c.id)
+_others = blocks.alias("others")
+_NEWEST = select(func.max(_others.c.id)).where(_others.c.partition == bindparam("name")).scalar_subquery()
+_JOIN_BLOCK = Statement(_RESIZE.where(blocks.c.id == _NEWEST, blocks.c.records < _BLOCK_RECORDS).returning(blocks.c.id))
+_LEAVE_BLOCK = Statement(_RESIZE.where(blocks.c.id == bindparam("block")))
+_DROP_IF_EMPTY = Statement(delete(blocks).where(*matching(blocks, "id"), blocks.c.records == 0))
+_START_BLOCK, _INSERT_RECORD = (
+    Statement(insert(table).values({c: bindparam(c.name) for c in table.c if c.name != "id"}).returning(table.c.id))
+    for table in (blocks, records)
 )
 _INSERT_POSTING = Statement(insert(postings))
-_IN_PARTITION = records.c.partition_id == select(partitions.c.id).where(_NAMED).scalar_subquery()
+_IN_PARTITION = records.c.partition == bindparam("partition")
 _DELETE_RECORDS = Statement(
     delete(records)
     .where(_IN_PARTITION, among(records.c.key, "keys"))
-    .returning(records.c.id, records.c.partition_id, records.c.length, records.c.terms)
+    .returning(records.c.id, records.c.block_id, records.c.length, records.c.terms)
 )
-_DELETE_POSTING = Statement(delete(postings).where(*matching(postings, "partition_id", "term", "record_id")))
+_DELETE_POSTING = Statement(delete(postings).where(*matching(postings, "block_id", "term", "record_id")))
 _BODIES = select(records.c.key, records.c.body).where(_IN_PARTITION)
 _FETCH = Statement(_BODIES.where(among(records.c.key, "keys")))
 _SCAN = Statement(_BODIES.where(records.c.key > bindparam("after")).order_by(records.c.key).limit(bindparam("limit")))
@@ -66,38 +62,32 @@ class SqlAdapter(Adapter):
         length = document.length
 
         def add(session: Session) -> None:
-            growth = {"partition": record.partition, "more_records": 1, "more_length": length}
-            while (home := session.first(_GROW, **growth)) is None:
-                session.run(_CREATE, partition=record.partition)
+            [(block,)] = session.all(
+                _JOIN_BLOCK, name=record.partition, more_records=1, more_length=length
+            ) or session.all(_START_BLOCK, partition=record.partition, records=1, total_length=length)
             [(number,)] = session.all(
                 _INSERT_RECORD,
-                partition_id=home[0],
+                partition=record.partition,
                 key=record.key,
+                block_id=block,
                 memory_id=record.memory_id,
                 length=length,
                 sequence=document.sequence,
                 terms=" ".join(document.counts),
                 body=record.body,
             )
-            place = {"partition_id": home[0], "record_id": number, "length": length}
-            session.run_many(_INSERT_POSTING, [{**place, "term": t, "count": n} for t, n in document.counts.items()])
+            counts = document.counts.items()
+            session.run_many(_INSERT_POSTING, [(block, term, number, count, length) for term, count in counts])
 
         return add
 
     def stage_remove(self, partition: str, handles: Sequence[str]) -> Callable[[Session], None]:
         def remove(session: Session) -> None:
             removed = session.all(_DELETE_RECORDS, partition=partition, keys=session.listed(handles))
-            session.run_many(
-                _DELETE_POSTING,
-                [
-                    {"partition_id": home, "term": term, "record_id": number}
-                    for number, home, _, terms in removed
-                    for term in terms.split(" ")
-                ],
-            )
-            lost_length = sum(length for _, _, length, _ in removed)
-            session.all(_GROW, partition=partition, more_records=-len(removed), more_length=-lost_length)
-            session.run(_DROP_IF_EMPTY, partition=partition)
+            for number, block, length, terms in removed:
+                session.run_many(_DELETE_POSTING, [(block, term, number) for term in terms.split(" ")])
+                session.run(_LEAVE_BLOCK, block=block, more_records=-1, more_length=-length)
+                session.run(_DROP_IF_EMPTY, id=block)
 
         return remove
 
@@ -121,15 +111,17 @@ class SqlAdapter(Adapter):
         clauses = parse_query(request.query)
 
         def search_if_light(session: Session) -> list[Hit] | None:
-            homes = find_homes(session, request.partitions)
-            is_light = sum(home[1] for home in homes) * len(clauses) <= _LIGHT_SEARCH
-            return find_hits(session, homes, request, clauses) if is_light else None
+            corpus = SqlCorpus(session, request)
+            work = (corpus.size + corpus.total_length) * len(clauses)
+            # A clause of stop words alone reads the whole partition.
+            is_light = work <= _LIGHT_SEARCH and all(clause.terms for clause in clauses)
+            return corpus.hits(clauses, request.limit) if is_light else None
 
         def search(session: Session) -> list[Hit]:
-            return find_hits(session, find_homes(session, request.partitions), request, clauses)
+            return SqlCorpus(session, request).hits(clauses, request.limit)
 
-        hits = await self.database.read(search_if_light)
-        return await self.database.read(search, heavy=True) if hits is None else hits
+        hits = await self.database.read(search_if_light, snapshot=True)
+        return await self.database.read(search, heavy=True, snapshot=True) if hits is None else hits
 
     async def scan(self, partition: str, cursor: str | None, limit: int) -> Page:
         rows = await self.database.read(

@@ -22,9 +22,10 @@ from .session import Session
 
 T = TypeVar("T")
 
-_DIALECT = sqlite.dialect(paramstyle="named")
+_DIALECT = sqlite.dialect()
 _LOCK_WAIT_SECONDS = 60.0
 _LOCK_POLL_SECONDS = 0.001
+_HANDOVER_SECONDS = 0.002
 _CHECKPOINT_WAIT_MS = 2000
 _WRITER_PRAGMAS = (
     "journal_mode = WAL",
@@ -69,11 +70,13 @@ class Database:
     def is_durable(self) -> bool:
         return self._path is not None
 
-    async def read(self, work: Callable[[Session], T], *, heavy: bool = False) -> T:
-        """Runs `work` on one consistent snapshot."""
-        if heavy and self.is_durable:
-            return await asyncio.get_running_loop().run_in_executor(self._read_threads, self._read, work)
-        return self._read(work)
+    async def read(self, work: Callable[[Session], T], *, heavy: bool = False, snapshot: bool = False) -> T:
+        """With `snapshot`, no commit comes between the statements of `work`."""
+        if not self.is_durable:
+            return work(self._write_session)
+        if heavy:
+            return await asyncio.get_running_loop().run_in_executor(self._read_threads, self._read, work, snapshot)
+        return self._read(work, snapshot)
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[None]:
@@ -124,15 +127,17 @@ class Database:
             check_same_thread=False,
             cached_statements=512,
         )
+        # Every `IN` builds a temporary table, which is several times quicker in memory.
+        connection.execute("PRAGMA temp_store = MEMORY")
         self._connections.append(connection)
         return connection
 
-    def _read(self, work: Callable[[Session], T]) -> T:
-        if not self.is_durable:
-            return work(self._write_session)
+    def _read(self, work: Callable[[Session], T], snapshot: bool) -> T:
         if not hasattr(self._local, "reader"):
             self._local.reader = self._connect()
         reader: sqlite3.Connection = self._local.reader
+        if not snapshot:
+            return work(Session(reader, _DIALECT))
         reader.execute("BEGIN")
         try:
             return work(Session(reader, _DIALECT))
@@ -154,15 +159,28 @@ class Database:
         # In memory, readers share the one connection, so a transaction must not yield to them.
         if not self.is_durable:
             return work()
-        return await asyncio.get_running_loop().run_in_executor(self._write_thread, work)
+        has_started = threading.Lock()
+        has_started.acquire()
+
+        def start() -> T:
+            has_started.release()
+            return work()
+
+        finished = asyncio.get_running_loop().run_in_executor(self._write_thread, start)
+        # A busy loop would keep the interpreter lock from the thread, and the sync would not overlap with its work.
+        has_started.acquire(timeout=_HANDOVER_SECONDS)
+        return await finished
 
     def _scrub(self) -> bool:
         self._wait_for_locks(_CHECKPOINT_WAIT_MS)
         try:
+            # VACUUM's temporary copy is the size of the store.
+            self._writer.execute(f"PRAGMA temp_store = {'FILE' if self.is_durable else 'MEMORY'}")
             self._writer.execute("VACUUM")
             (blocked, _, _) = self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             return not blocked
         finally:
+            self._writer.execute("PRAGMA temp_store = MEMORY")
             self._wait_for_locks(0)
 
     def _wait_for_locks(self, milliseconds: int) -> None:

@@ -3,8 +3,9 @@
 Core spends several times the driver's own cost on each execution, so a statement is compiled once and reused.
 """
 
-from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Mapping
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeAlias
 
 from pydantic_core import to_json
 from sqlalchemy import ClauseElement, ColumnElement, Dialect, Insert, Table, bindparam, func, select
@@ -13,18 +14,27 @@ from sqlalchemy.dialects import sqlite
 Row: TypeAlias = tuple[Any, ...]
 
 
+class _Compiled(NamedTuple):
+    sql: str
+    constants: dict[str, Any]
+    in_order: Callable[[Mapping[str, Any]], Row]
+    """Picks the parameters by name, in the order of their placeholders."""
+
+
 class Statement:
     def __init__(self, clause: ClauseElement) -> None:
         self._clause = clause
-        self._compiled: dict[str, tuple[str, dict[str, Any]]] = {}
+        self._compiled: dict[Dialect, _Compiled] = {}
 
-    def compiled(self, dialect: Dialect) -> tuple[str, dict[str, Any]]:
-        """Returns the SQL, and the values of the constants in it."""
-        if dialect.name not in self._compiled:
-            compiled = self._clause.compile(dialect=dialect)
-            constants = {name: value for name, value in (compiled.params or {}).items() if value is not None}
-            self._compiled[dialect.name] = (str(compiled), constants)
-        return self._compiled[dialect.name]
+    def compiled(self, dialect: Dialect) -> _Compiled:
+        return self._compiled.get(dialect) or self._compiled.setdefault(dialect, self._compile(dialect))
+
+    def _compile(self, dialect: Dialect) -> _Compiled:
+        compiled: Any = self._clause.compile(dialect=dialect)
+        constants = {name: value for name, value in compiled.params.items() if value is not None}
+        names = compiled.positiontup
+        in_order = itemgetter(*names) if len(names) > 1 else lambda given: tuple(given[name] for name in names)
+        return _Compiled(str(compiled), constants, in_order)
 
 
 def among(column: ColumnElement[Any], name: str) -> ColumnElement[bool]:
@@ -67,14 +77,14 @@ class Session:
         changed: int = self._execute(statement, parameters).rowcount
         return changed
 
-    def run_many(self, statement: Statement, rows: Iterable[Mapping[str, Any]]) -> None:
-        sql, constants = statement.compiled(self._dialect)
-        self._connection.executemany(sql, ({**constants, **row} for row in rows) if constants else rows)
+    def run_many(self, statement: Statement, rows: Iterable[Row]) -> None:
+        """Each row is in the order of the statement's placeholders: for a plain insert, that of the table."""
+        self._connection.executemany(statement.compiled(self._dialect).sql, rows)
 
     def listed(self, values: Iterable[str | int]) -> object:
         """The parameter for `among`."""
         return to_json(list(values)).decode()
 
     def _execute(self, statement: Statement, parameters: dict[str, Any]) -> Any:
-        sql, constants = statement.compiled(self._dialect)
-        return self._connection.execute(sql, {**constants, **parameters} if constants else parameters)
+        sql, constants, in_order = statement.compiled(self._dialect)
+        return self._connection.execute(sql, in_order(constants | parameters if constants else parameters))

@@ -7,11 +7,10 @@ import hashlib
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from operator import itemgetter
+from typing import Literal, NamedTuple
 
 import regex
 import Stemmer
@@ -23,9 +22,9 @@ _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
 _LETTERS = rf"{_LETTER}[{_LETTER}\p{{M}}]*"
 # An apostrophe stays inside its word, and "c++" and "c#" keep their signs.
 _WORD = rf"{_LETTERS}(?:['’]{_LETTERS})*(?:(?:\+\+|#)(?!\w))?"
-_JOINER = r"[-‐‑_.@/:]+"
+_JOINER = r"(?:[-‐‑.@:]|_+)"
 _TOKEN = regex.compile(
-    rf"({_WORD}(?:{_JOINER}{_WORD})*|\p{{Extended_Pictographic}})|((?:[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*)+)|\n",
+    rf"({_WORD}(?:{_JOINER}{_WORD})*|\p{{Extended_Pictographic}})|((?:[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*)+)|\x00",
     regex.VERSION1,
 )
 _SPLIT_JOINED = regex.compile(_JOINER).split
@@ -35,8 +34,11 @@ _CONTENT_HAN = rf"[\p{{Han}}--[{HAN_FUNCTION_WORDS}]]"
 _LONE_HAN = regex.compile(rf"(?<!{_CONTENT_HAN}){_CONTENT_HAN}(?!{_CONTENT_HAN})", regex.VERSION1).findall
 # Latin, Greek and Cyrillic accents, and Hebrew and Arabic vowel points. In other scripts a mark changes the word.
 _ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\ufe00-\ufe0f]")
+_EXCESS_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
-_LINE_BREAK = "|"
+_BREAK = "|"
+_LONGEST_CACHED = 32
+_MOST_CACHED = 50_000
 _LONGEST_TERM = 64
 
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -54,8 +56,7 @@ class Document(NamedTuple):
         return self.counts.total()
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(NamedTuple):
     """One thing that a query looks for: a term, or a phrase whose parts must stand together."""
 
     word: str
@@ -63,63 +64,87 @@ class Clause:
     terms: tuple[str, ...]
     """The indexed terms that every match holds."""
     phrase: str | None = None
+    is_stop_word: bool = False
 
-    def matches(self, document: Document) -> bool:
-        return self.phrase in document.sequence if self.phrase else self.terms[0] in document.counts
+
+class _Chunk(NamedTuple):
+    """The analysis of a stretch of text without white space."""
+
+    sequence: str
+    indexed: tuple[str, ...]
+    clauses: tuple[Clause, ...]
+
+
+_SEQUENCE, _INDEXED, _CLAUSES = itemgetter(0), itemgetter(1), itemgetter(2)
 
 
 def analyse(text: str) -> Document:
-    sequence: list[str] = []
-    indexed: list[str] = []
-    for spaced, unspaced in _tokens(text):
-        if spaced:
-            parts, terms = _terms_of_spaced(spaced)
-            sequence += parts
-            indexed += terms
-        elif unspaced:
-            characters = _CHARACTERS(unspaced)
-            sequence.append(_LINE_BREAK)
-            indexed += map("".join, pairwise(characters))
-            indexed += filter(_STANDS_ALONE, characters) if len(characters) > 1 else characters
-        else:
-            sequence.append(_LINE_BREAK)
-    return Document(Counter(indexed), f" {' '.join(sequence)} ")
+    chunks = _chunks(text)
+    return Document(Counter(chain.from_iterable(map(_INDEXED, chunks))), " " + "".join(map(_SEQUENCE, chunks)))
 
 
 def parse_query(query: str) -> list[Clause]:
     clauses: dict[object, Clause] = {}
-    for clause in _clauses(query):
+    for clause in chain.from_iterable(map(_CLAUSES, _chunks(query))):
         clauses.setdefault(clause.phrase or clause.terms, clause)
-    telling = [clause for clause in clauses.values() if clause.terms or _SPLIT_JOINED(clause.word)[1:]]
+    telling = [clause for clause in clauses.values() if not clause.is_stop_word]
     return telling or list(clauses.values())
 
 
-def _clauses(query: str) -> Iterator[Clause]:
-    for spaced, unspaced in _tokens(query):
+def matched_words(clauses: Sequence[Clause], text: str) -> list[str]:
+    chunks = _chunks(text)
+    terms = set(chain.from_iterable(map(_INDEXED, chunks)))
+    sequence = " " + "".join(map(_SEQUENCE, chunks))
+    return [clause.word for clause in clauses if terms.issuperset(clause.terms) and (clause.phrase or "") in sequence]
+
+
+def normalise(text: str, form: Literal["NFC", "NFKC"]) -> str:
+    """Normalising takes quadratic time in a run of combining marks, so runs are cut at Unicode's stream-safe limit."""
+    return text if text.isascii() else unicodedata.normalize(form, _EXCESS_MARKS.sub(r"\1", text))
+
+
+def _chunks(text: str) -> list[_Chunk]:
+    # NUL stands for a line break, since no accepted text holds one.
+    return list(map(_known_chunks.__getitem__, normalise(text, "NFKC").replace("\n", " \0 ").split()))
+
+
+def _chunk(text: str) -> _Chunk:
+    sequence: list[str] = []
+    indexed: list[str] = []
+    clauses: list[Clause] = []
+    for spaced, unspaced in _TOKEN.findall(text):
         if spaced:
-            parts, terms = _terms_of_spaced(spaced)
-            is_single_term = len(parts) == len(terms) == 1
-            yield Clause(spaced.lower(), terms, None if is_single_term else f" {' '.join(parts)} ")
-        elif unspaced:
+            words = [_fold(word) for word in _SPLIT_JOINED(spaced)]
+            parts = [_stem(word) for word in words]
+            terms = tuple(part for word, part in zip(words, parts, strict=True) if word not in STOP_WORDS)
+            phrase = None if len(parts) == len(terms) == 1 else f" {' '.join(parts)} "
+            clauses.append(Clause(spaced.lower(), terms, phrase, is_stop_word=len(parts) == 1 and not terms))
+            sequence += parts
+            indexed += terms
+            continue
+        sequence.append(_BREAK)
+        if unspaced:
             # Overlapping pairs find words without a dictionary of where they end.
-            pairs = list(map("".join, pairwise(_CHARACTERS(unspaced)))) or [unspaced]
-            yield from (Clause(term, (term,)) for term in pairs + _LONE_HAN(unspaced))
+            characters = _CHARACTERS(unspaced)
+            pairs = list(map("".join, pairwise(characters)))
+            indexed += [*pairs, *filter(_STANDS_ALONE, characters)] if pairs else characters
+            clauses += [Clause(term, (term,)) for term in (pairs or characters) + _LONE_HAN(unspaced)]
+    return _Chunk("".join(f"{part} " for part in sequence), tuple(indexed), tuple(clauses))
 
 
-def _tokens(text: str) -> list[tuple[str, str]]:
-    return _TOKEN.findall(unicodedata.normalize("NFKC", text))
+class _KnownChunks(dict[str, _Chunk]):
+    """Most words recur, and looking one up costs a small part of analysing it."""
+
+    def __missing__(self, text: str) -> _Chunk:
+        chunk = _chunk(text)
+        if len(text) <= _LONGEST_CACHED:
+            if len(self) >= _MOST_CACHED:
+                self.clear()
+            self[text] = chunk
+        return chunk
 
 
-@lru_cache(maxsize=50_000)
-def _cached_terms(token: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    words = [_fold(word) for word in _SPLIT_JOINED(token)]
-    parts = tuple(map(_stem, words))
-    return parts, tuple(part for word, part in zip(words, parts, strict=True) if word not in STOP_WORDS)
-
-
-def _terms_of_spaced(token: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Returns all of a token's parts, and those of them that are indexed."""
-    return _cached_terms(token) if len(token) <= _LONGEST_TERM else _cached_terms.__wrapped__(token)
+_known_chunks = _KnownChunks()
 
 
 def _fold(word: str) -> str:

@@ -3,7 +3,6 @@
 import heapq
 import math
 from collections.abc import Collection, Iterable, Sequence
-from operator import itemgetter
 from typing import Protocol, TypeAlias
 
 from .analysis import Clause
@@ -42,7 +41,7 @@ def rank(corpus: Corpus, clauses: Sequence[Clause], limit: int) -> list[tuple[in
         weight = (K1 + 1) * math.log(1 + (size - len(postings) + 0.5) / (len(postings) + 0.5))
         for document, count, length in postings:
             scores[document] = score_of(document, 0.0) + weight * count / (count + base + per_term * length)
-    return heapq.nlargest(limit, scores.items(), key=itemgetter(1, 0))
+    return [(document, score) for score, document in heapq.nlargest(limit, zip(scores.values(), scores, strict=True))]
 
 
 def _postings_by_clause(corpus: Corpus, clauses: Sequence[Clause]) -> Iterable[Sequence[Posting]]:

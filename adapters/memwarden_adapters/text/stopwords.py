@@ -1,11 +1,12 @@
 """Words too common to tell memories apart. They count only inside a phrase, or when a query has nothing else."""
 
+# "us", "will" and "may" are left in, since they are also a country, a name and a month.
 _ENGLISH = """
 a an the this that these those some any each such
-i me my mine myself we us our ours you your yours yourself he him his himself she her hers herself
+i me my mine myself we our ours you your yours yourself he him his himself she her hers herself
 it its itself they them their theirs themselves
 am is are was were be been being do does did doing have has had having
-can could shall should would might must will
+can could shall should would might must
 what when where which who whom whose why how
 and or but if so than then because while as nor not no
 about at by for from in into of on onto to with

@@ -21,7 +21,7 @@ async def query_audit(op: Operation, query: AuditQuery) -> AuditPage:
     else:
         after, until = 0, await _newest(op)
     limit = _limit(op, query)
-    found = await _find(op, query, after, until, limit + 1, indirect_too=query.action == "search")
+    found = await _find(op, query, after, until, limit + 1, showings_too=query.action == "search")
     page = found[:limit]
     op.event.result_count = len(page)
     next_token = make_token(op, filters, f"{page[-1].sequence}.{until}") if len(found) > limit else None
@@ -32,7 +32,7 @@ async def tail_audit(op: Operation, query: AuditTailQuery) -> AuditTail:
     op.require("read_audit")
     until, limit, is_following = await _newest(op), _limit(op, query), query.after is not None
     after = min(query.after or 0, until)
-    entries = await _find(op, query, after, until, limit, indirect_too=True, newest=not is_following)
+    entries = await _find(op, query, after, until, limit, showings_too=True, newest=not is_following)
     op.event.result_count = len(entries)
     return AuditTail(entries=entries, cursor=entries[-1].sequence if is_following and len(entries) == limit else until)
 
@@ -52,14 +52,14 @@ async def _find(
     until: int,
     limit: int,
     *,
-    indirect_too: bool,
+    showings_too: bool,
     newest: bool = False,
 ) -> list[AuditEntry]:
     subject = filters.subject if isinstance(filters, AuditTailQuery) else None
-    if op.caller.identity.role == "agent":
+    if as_agent := op.caller.identity.role == "agent":
         if subject not in (None, op.caller.context.acting_for_subject):
             raise ScopeViolationError("An agent reads only its acting subject's events.", {"reason": "other_subject"})
         subject = op.caller.context.acting_for_subject
-    tags = audit_log.tags_for(op.hasher, filters, subject, indirect_too=indirect_too)
+    tags = audit_log.tags_for(op.hasher, filters, subject, as_agent=as_agent, showings_too=showings_too)
     find = partial(audit_log.find, tenant=op.tenant, wanted=tags, after=after, until=until, limit=limit, newest=newest)
     return await op.read(find, heavy=True)

@@ -7,10 +7,9 @@ from memwarden.protocol import Link
 from ..clock import SECOND, format_time
 from ..ledger import catalog
 from ..ledger.catalog import Entry
-from . import reach
 from .describing import describe
 from .operation import Operation
-from .refusals import conflict, needs_review
+from .refusals import can_end, conflict
 from .versions import Version, next_updated_at, store
 
 _UNSTATED_CONFIDENCE = 0.5
@@ -29,6 +28,8 @@ async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entr
         raise _unresolved(op, entry, rivals[0], "conflicts are left to a person")
     if mode == "coexist_with_validity_window":
         for rival in rivals:
+            if _start(rival) >= _start(entry) or rival.valid_to is not None:
+                raise _unresolved(op, entry, rival, "their validity windows overlap")
             await _close_window(op, entry, rival)
         return entry
 
@@ -39,6 +40,10 @@ async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entr
         op.link(strongest.memory_id, "supersedes", entry.memory_id)
         return entry._replace(state="expired", superseded_by=strongest.memory_id)
     for rival in rivals:
+        if _start(entry) > max(op.now, _start(rival)):
+            # The rival stays true until the newcomer begins.
+            await _close_window(op, entry, rival)
+            continue
         _require_displaceable(op, entry, rival)
         op.link(entry.memory_id, "supersedes", rival.memory_id)
         op.record_side_effect(action="expire", target=rival.memory_id, links=op.event.links[-1:])
@@ -53,8 +58,8 @@ def _are_rivals(op: Operation, entry: Entry, other: Entry) -> bool:
         and other.state_at(op.now) == "active"
         # What holds for one session must not displace what holds for all.
         and other.bound_to == entry.bound_to
-        and _start(entry) < _end(other)
-        and _start(other) < _end(entry)
+        # What has already ended is history, and displaces nothing.
+        and max(_start(entry), _start(other), op.now) < min(_end(entry), _end(other))
     )
 
 
@@ -78,8 +83,7 @@ def _strength(op: Operation, entry: Entry) -> tuple[float, int]:
 
 
 async def _close_window(op: Operation, entry: Entry, rival: Entry) -> None:
-    if entry.valid_from is None or _start(rival) >= entry.valid_from or rival.valid_to is not None:
-        raise _unresolved(op, entry, rival, "their validity windows overlap")
+    assert entry.valid_from is not None
     _require_displaceable(op, entry, rival)
     current = await op.load(rival)
     ending = {"valid_to": format_time(entry.valid_from), "updated_at": next_updated_at(op, rival)}
@@ -90,12 +94,7 @@ async def _close_window(op: Operation, entry: Entry, rival: Entry) -> None:
 
 
 def _require_displaceable(op: Operation, entry: Entry, rival: Entry) -> None:
-    """Winning a conflict must not do what the caller could not do directly."""
-    if (
-        not reach.can_change(op.caller, rival)
-        or needs_review(op, rival)
-        or op.decide("expire", rival).decision == "deny"
-    ):
+    if not can_end(op, "expire", rival):
         raise _unresolved(op, entry, rival, "this caller may not supersede it")
 
 

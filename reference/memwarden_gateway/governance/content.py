@@ -1,11 +1,14 @@
 """Moves content in and out of backends, in step with the ledger's commits."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
+
+from pydantic import ValidationError
 
 from memwarden import BackendError
 from memwarden.protocol import Memory, WireModel
@@ -25,6 +28,8 @@ from ..ledger.store import Ledger
 # Longer than any call to a backend, so that an intent is overdue only when its writer has gone.
 _INTENT_LEASE = int(2 * DEADLINE_SECONDS * SECOND)
 _REMOVAL_RETRY = 2 * SECOND
+# More characters than this are analysed off the event loop.
+LIGHT_TEXT = 50_000
 
 
 class _StoredVersion(WireModel):
@@ -72,7 +77,10 @@ class ContentStore:
             for entry in group:
                 body = bodies.get(entry.handle)
                 if body is not None and self.hash_of(body) == entry.body_hash:
-                    memories[entry.memory_id] = _StoredVersion.model_validate_json(body).memory
+                    try:
+                        memories[entry.memory_id] = _StoredVersion.model_validate_json(body).memory
+                    except ValidationError:
+                        continue
         return memories
 
     async def add(self, pending: Pending, entry: Entry, backend: str, body: str, text: str = "") -> Entry:
@@ -81,7 +89,9 @@ class ContentStore:
         record = Record(partition=home, key=new_key(), memory_id=entry.memory_id, text=text, body=body)
         change.content_bytes += len(body)
         if joined := self._joined(backend):
-            add, handle = joined.stage_add(record), record.key
+            is_light = len(text) <= LIGHT_TEXT
+            add = joined.stage_add(record) if is_light else await asyncio.to_thread(joined.stage_add, record)
+            handle = record.key
             change.steps.append(lambda session, _: add(session))
         else:
             due_at = self._clock() + _INTENT_LEASE

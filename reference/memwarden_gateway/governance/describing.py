@@ -1,10 +1,10 @@
 """Works out a memory's catalog entry: its labels, its times, and keyed hashes in place of its text."""
 
 import json
-import unicodedata
 from typing import Any
 
 from memwarden.protocol import Memory
+from memwarden_adapters.text.analysis import normalise
 
 from ..clock import SECOND, parse_optional_time, parse_time
 from ..contract.problems import invalid
@@ -80,7 +80,7 @@ def _storable(number: int) -> int:
 def _comparable(value: Any) -> str:
     if not isinstance(value, str):
         return json.dumps(value, sort_keys=True)
-    return " ".join(unicodedata.normalize("NFC", value).casefold().split())
+    return " ".join(normalise(value, "NFC").casefold().split())
 
 
 def _slot(memory: Memory) -> tuple[str, str | None]:

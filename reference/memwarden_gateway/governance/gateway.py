@@ -3,8 +3,9 @@
 import asyncio
 import traceback
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -23,7 +24,7 @@ from ..policy.hook import denial
 from . import audit, discovery, lifecycle
 from .batch import write_batch
 from .get import get
-from .identity import Caller, Identity, Keyring, check_header_tenant, unauthenticated
+from .identity import Caller, Identity, Keyring, unauthenticated
 from .operation import Operation, Request, Services
 from .purge import purge
 from .search import search
@@ -59,15 +60,15 @@ class Gateway:
         self._queues: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def call(
-        self, endpoint: Endpoint[Any], document: Any, identity: Identity, header_tenant: str | None = None
+        self, endpoint: Endpoint[Any], document: Any, identity: Identity, header_tenant: str | None, *, is_large: bool
     ) -> WireModel:
         """Performs an enveloped request. Whether it returns or raises, the outcome is already in the audit log.
 
-        The exception is a request too malformed to say who made it.
+        The exception is a request that fails validation, whose word on who made it cannot be stored.
         """
+        read = partial(read_request, request_model(endpoint), document, self.settings)
         try:
-            check_header_tenant(header_tenant, self.settings)
-            envelope: Envelope = read_request(request_model(endpoint), document, self.settings)
+            envelope: Envelope = await asyncio.to_thread(read) if is_large else read()
         except InvalidObjectError:
             _require_known(identity)
             raise
@@ -102,15 +103,17 @@ class Gateway:
             raise backend_error(router.serving, "timeout", "Storage is not answering.", retryable=True) from None
 
     async def _perform(self, request: Request, payload: WireModel) -> Any:
-        async with AsyncExitStack() as held:
-            for attempt in range(_MOST_ATTEMPTS):
+        op = self._begin(request, payload)
+        try:
+            return await self._attempt(op, payload)
+        except Stale:
+            contested = (op.tenant, op.event.target if "memory_id" in type(payload).model_fields else "")
+        # The ledger's checks settle races. This queue only stops the losers from all colliding again.
+        async with self._queues.setdefault(contested, asyncio.Lock()):
+            for _ in range(_MOST_ATTEMPTS):
                 op = self._begin(request, payload)
                 with suppress(Stale):
                     return await self._attempt(op, payload)
-                if attempt == 0:
-                    # The ledger's checks settle races. This queue only stops the losers from all colliding again.
-                    queue = (op.tenant, op.event.target if "memory_id" in type(payload).model_fields else "")
-                    await held.enter_async_context(self._queues.setdefault(queue, asyncio.Lock()))
         error = backend_error("ledger", "contention", "Other requests kept changing this memory.", retryable=True)
         await self._record_failure(op, error)
         raise error
@@ -129,9 +132,12 @@ class Gateway:
             failure = error if isinstance(error, MGPError) else internal_error(error)
             await self._record_failure(op, failure)
             raise failure from None
+        # These refer back to the operation, which would otherwise wait for the garbage collector.
+        change.checks.clear()
+        change.steps.clear()
         if op.after_commit:
             await op.after_commit()
-        else:
+        elif op.pending.removals:
             await content.pay(op.pending.removals)
         return result
 

@@ -2,12 +2,11 @@
 
 import hmac
 from dataclasses import dataclass
-from functools import cached_property
 
 from memwarden import MGPError, PolicyDeniedError
 from memwarden.protocol import PolicyContext
 
-from ..contract.problems import invalid, over_limit
+from ..contract.problems import invalid
 from ..policy import Role
 from ..settings import Settings
 
@@ -36,11 +35,11 @@ class Keyring:
         self._keys = [(key.encode(), identity) for key, identity in keys if key]
         self._without_key = ANONYMOUS if settings.auth_mode == "off" else UNKNOWN
 
-    def identify(self, key: str | None) -> Identity:
+    def identify(self, key: bytes | None) -> Identity:
         """A wrong key is refused even where none is needed, so that a typo does not silently change a role."""
         if key is None:
             return self._without_key
-        return next((identity for known, identity in self._keys if hmac.compare_digest(known, key.encode())), UNKNOWN)
+        return next((identity for known, identity in self._keys if hmac.compare_digest(known, key)), UNKNOWN)
 
 
 def unauthenticated() -> PolicyDeniedError:
@@ -52,31 +51,21 @@ def tenant_mismatch(claim: str) -> PolicyDeniedError:
     return PolicyDeniedError(f"{claim} names another tenant than the request's.", {"reason": "tenant_mismatch"})
 
 
-@dataclass(frozen=True)
 class Caller:
-    identity: Identity
-    context: PolicyContext
-    header_tenant: str | None
-
-    @cached_property
-    def tenant(self) -> str:
-        return self.header_tenant or self.context.tenant_id or DEFAULT_TENANT
-
-    @property
-    def is_privileged(self) -> bool:
-        return self.identity.role in ("admin", "reviewer")
-
-    @cached_property
-    def subjects(self) -> list[tuple[str, str]]:
-        """The kind and id of each subject whose private memories are this caller's."""
-        context = self.context
+    def __init__(self, identity: Identity, context: PolicyContext, header_tenant: str | None) -> None:
+        self.identity = identity
+        self.context = context
+        self.header_tenant = header_tenant
+        self.tenant = header_tenant or context.tenant_id or DEFAULT_TENANT
+        self.is_privileged = identity.role in ("admin", "reviewer")
         named = [
             (context.acting_for_subject.kind, context.acting_for_subject.id),
             ("agent", context.actor_agent),
             ("session", context.session_id),
             ("task", context.task_id),
         ]
-        return list(dict.fromkeys((kind, name) for kind, name in named if name))
+        self.subjects = list({(kind, name): None for kind, name in named if name})
+        """The kind and id of each subject whose private memories are this caller's."""
 
     def binding(self, retention_policy: str | None) -> str | None:
         """What a memory with this retention policy is tied to when this caller writes it."""
@@ -95,8 +84,3 @@ class Caller:
         if self.context.tenant_id not in (None, self.tenant):
             return tenant_mismatch("policy_context.tenant_id")
         return None
-
-
-def check_header_tenant(header_tenant: str | None, settings: Settings) -> None:
-    if header_tenant and len(header_tenant) > settings.max_id_chars:
-        raise over_limit(settings.tenant_header, "max_id_chars", settings.max_id_chars, "characters")

@@ -82,8 +82,13 @@ def _partitions(op: Operation, criteria: Criteria) -> list[str]:
 
 async def _hidden_handles(op: Operation, criteria: Criteria, partitions: list[str]) -> frozenset[str]:
     rows = await op.read(lambda session: catalog.conditional(session, op.tenant, partitions, op.now))
-    return frozenset(
-        handle
-        for handle, bound_to, is_out_of_date in rows
-        if (is_out_of_date and not criteria.include_expired) or not reach.is_within_binding(op.caller, bound_to)
-    )
+    hidden = {
+        row.handle
+        for row in rows
+        if (row.is_out_of_date and not criteria.include_expired) or not reach.is_within_binding(op.caller, row.bound_to)
+    }
+    if restricted := [row.memory_id for row in rows if row.sensitivity == "restricted" and row.handle not in hidden]:
+        lookup = partial(catalog.get_many, tenant=op.tenant, ids=restricted)
+        entries = await op.read(lookup, heavy=len(restricted) > _LIGHT_LOOKUP)
+        hidden.update(entry.handle for entry in entries.values() if op.decide("view", entry).decision == "deny")
+    return frozenset(hidden)

@@ -17,6 +17,7 @@ RESOLUTIONS = {
     "dedupe": "deduped",
     "reinforce": "reinforced",
 }
+KEEP_CONTENT = ("dedupe", "reinforce")
 MERGED_FIELDS = ("content", "extensions", "backend_ref")
 
 _SUPPORT = ("evidence", "evidence_refs", "derived_from")
@@ -40,6 +41,8 @@ def combine(existing: Json, incoming: Json, hint: MergeHint) -> Json:
         result = _merged(existing, incoming)
     else:
         result = {**existing, **_united_support(existing, incoming)}
+        if incoming.get("confirmed_by_user"):
+            result |= {"confirmed_by_user": True, "assertion_mode": "confirmed"}
     result["memory_id"] = existing["memory_id"]
     # Either side's keys still lead to the memory, and it is never less protected than either side asked.
     keys = {**_keys_of(incoming), **_keys_of(existing), **_keys_of(result)}
@@ -95,9 +98,7 @@ def _reinforced(result: Json, existing: Json, hint: MergeHint) -> Json:
         weight = 1.0 if hint.strategy == "reinforce" and has_new_evidence else 0.0
     if not weight:
         return result
-    total = min(
-        min(existing.get("extensions", {}).get(REINFORCEMENT, 0), sys.float_info.max) + weight, sys.float_info.max
-    )
+    total = min(existing.get("extensions", {}).get(REINFORCEMENT, 0) + weight, sys.float_info.max)
     result["extensions"] = {**result.get("extensions", {}), REINFORCEMENT: total}
     if hint.strategy == "reinforce" and "confidence" in result:
         result["confidence"] = round(1 - (1 - result["confidence"]) * _DOUBT_LEFT**weight, 6)

@@ -109,6 +109,14 @@ class Operation:
             return PolicyDeniedError("The memory belongs to another tenant.", {"reason": "tenant_mismatch"})
         return reach.not_found(memory_id)
 
+    async def was_purged(self, memory_id: str) -> bool:
+        """Whether a memory that this caller could reach was purged under this id."""
+        buried_in = await self.rely_on(lambda session: catalog.buried_in(session, self.tenant, memory_id))
+        if not buried_in or self.caller.is_privileged:
+            return bool(buried_in)
+        own = [reach.private_partition(self.hasher, self.tenant, *subject) for subject in self.caller.subjects]
+        return not buried_in.isdisjoint([*own, reach.shared_partition(self.hasher, self.tenant)])
+
     async def load(self, entry: Entry) -> Memory:
         memories = await self.load_intact([entry])
         if not memories:
@@ -127,6 +135,9 @@ class Operation:
     def decide(self, question: Question, entry: Entry | None = None) -> AccessDecision:
         caller = self.caller
         assert caller.identity.role is not None
+        if entry and caller.is_privileged and not reach.is_in_scope_as_agent(caller, entry):
+            # The acting subject's own agents must not learn of other people's memories from this event.
+            self.event.is_for_subject = False
         asked = AccessRequest(
             question=question, role=caller.identity.role, tenant=self.tenant, context=caller.context, memory=entry
         )
@@ -140,7 +151,10 @@ class Operation:
         decision = self.event.decision = self.decide(question, entry)
         if decision.decision == "deny":
             details = {"reason": decision.reason_code, "applied_rules": decision.applied_rules}
-            raise PolicyDeniedError(f"Policy does not allow this caller to {question.replace('_', ' ')}.", details)
+            rules = f" (forbidden by {', '.join(decision.applied_rules)})" if decision.applied_rules else ""
+            raise PolicyDeniedError(
+                f"Policy does not allow this caller to {question.replace('_', ' ')}{rules}.", details
+            )
         return decision
 
     def show(self, entry: Entry, memory: Memory, decision: AccessDecision, *, if_expired: bool = False) -> View:
@@ -160,10 +174,10 @@ class Operation:
     def put(self, entry: Entry) -> None:
         self.on_commit(lambda session, sequence: catalog.put(session, entry, sequence))
 
-    def link(self, source: str, relation: Relation, target: str, *, only_within: str | None = None) -> None:
+    def link(self, source: str, relation: Relation, target: str, *, was_seen: bool = True) -> None:
         link = Link(source_memory_id=source, relation=relation, target_memory_id=target)
         self.event.links.append(link)
-        self.on_commit(lambda session, sequence: lineage.add(session, self.tenant, link, sequence, only_within))
+        self.on_commit(lambda session, sequence: lineage.add(session, self.tenant, link, sequence, was_seen))
 
     def record_side_effect(self, **differences: Any) -> None:
         """Gives a memory that changes because of this request an audit event of its own."""

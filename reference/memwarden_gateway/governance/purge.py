@@ -13,6 +13,8 @@ from ..ledger.catalog import Entry
 from . import reach
 from .lifecycle import note_reason, require_endable
 from .operation import Operation
+from .refusals import can_end
+from .replay import refuse_late_retry
 
 _ALREADY_PURGED = AccessDecision(
     decision="allow", reason_code="already_purged", applied_rules=[], return_mode="metadata_only"
@@ -24,10 +26,11 @@ async def purge(op: Operation, payload: PurgePayload) -> PurgeResult:
     note_reason(op, payload, "purged", payload.purged_at)
     if entry := await op.entry(root):
         require_endable(op, entry)
+        await refuse_late_retry(op, payload, root)
         for doomed in await _with_derivatives(op, entry):
             await _destroy(op, doomed, root)
         op.on_commit(lambda session, _: meta.put(session, meta.SCRUB_OWED, new_key()))
-    elif await _was_purged_for_caller(op, root):
+    elif await op.was_purged(root):
         op.event.decision = _ALREADY_PURGED
     else:
         raise await op.missing(root)
@@ -39,9 +42,11 @@ async def purge(op: Operation, payload: PurgePayload) -> PurgeResult:
 async def _with_derivatives(op: Operation, root: Entry) -> list[Entry]:
     doomed, seen = [root], {root.memory_id}
     for source in doomed:
-        query = partial(lineage.derived_from, tenant=op.tenant, memory_id=source.memory_id, partition=source.partition)
-        for memory_id in await op.rely_on(query):
-            if memory_id not in seen and (derived := await op.entry(memory_id)):
+        links = await op.rely_on(partial(lineage.derived_from, tenant=op.tenant, memory_id=source.memory_id))
+        for memory_id, was_seen in links:
+            derived = None if memory_id in seen else await op.entry(memory_id)
+            # Anyone can write and purge an id that a memory merely cites. That must not give them power over it.
+            if derived and (was_seen or can_end(op, "purge", derived)):
                 seen.add(memory_id)
                 doomed.append(derived)
                 link = Link(source_memory_id=memory_id, relation="derived_from", target_memory_id=source.memory_id)
@@ -51,9 +56,9 @@ async def _with_derivatives(op: Operation, root: Entry) -> list[Entry]:
 
 def _name_derivative(op: Operation, derived: Entry, link: Link) -> None:
     """Another subject's derivative goes too, but its id is shown only to those who read the whole tenant's log."""
-    is_visible = reach.is_in_scope(op.caller, derived)
-    op.record_side_effect(target=derived.memory_id, links=[link], is_for_subject=is_visible)
-    if is_visible:
+    is_for_subject = op.event.is_for_subject and reach.is_in_scope_as_agent(op.caller, derived)
+    op.record_side_effect(target=derived.memory_id, links=[link], is_for_subject=is_for_subject)
+    if is_for_subject or not op.event.is_for_subject:
         op.event.links.append(link)
 
 
@@ -70,13 +75,6 @@ async def _destroy(op: Operation, entry: Entry, root: str) -> None:
         owed.claim_for_purge(session, tenant, memory_id, root)
 
     op.on_commit(forget)
-
-
-async def _was_purged_for_caller(op: Operation, memory_id: str) -> bool:
-    buried_in = await op.read(lambda session: catalog.buried_in(session, op.tenant, memory_id))
-    own = {reach.private_partition(op.hasher, op.tenant, *subject) for subject in op.caller.subjects}
-    reachable = buried_in if op.caller.is_privileged else own | {reach.shared_partition(op.hasher, op.tenant)}
-    return bool(buried_in & reachable)
 
 
 async def _confirm(op: Operation, root: str) -> None:

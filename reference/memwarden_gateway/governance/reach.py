@@ -27,8 +27,12 @@ def is_within_binding(caller: Caller, bound_to: str | None) -> bool:
     return bound_to in (caller.binding("session_bound"), caller.binding("task_bound"))
 
 
+def is_in_scope_as_agent(caller: Caller, entry: Entry) -> bool:
+    return entry.scope in SHARED_SCOPES or (entry.subject_kind, entry.subject_id) in caller.subjects
+
+
 def is_in_scope(caller: Caller, entry: Entry) -> bool:
-    return entry.scope in SHARED_SCOPES or acts_for(caller, entry.subject_kind, entry.subject_id)
+    return caller.is_privileged or is_in_scope_as_agent(caller, entry)
 
 
 def can_find(caller: Caller, entry: Entry) -> bool:

@@ -3,6 +3,8 @@
 from memwarden import ConflictUnresolvedError
 
 from ..ledger.catalog import Entry
+from ..policy import Question
+from . import reach
 from .operation import Operation
 
 
@@ -17,6 +19,12 @@ def require_active(op: Operation, entry: Entry) -> None:
 
 def needs_review(op: Operation, entry: Entry) -> bool:
     return entry.retention_policy == "manual_review_required" and not op.caller.is_privileged
+
+
+def can_end(op: Operation, question: Question, entry: Entry) -> bool:
+    """Whether the caller could do directly what its request would do as a side effect."""
+    is_within_reach = reach.can_change(op.caller, entry) and not needs_review(op, entry)
+    return is_within_reach and op.decide(question, entry).decision != "deny"
 
 
 def review_required(entry: Entry) -> ConflictUnresolvedError:

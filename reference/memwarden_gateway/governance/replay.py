@@ -15,6 +15,7 @@ from .operation import Operation
 from .refusals import conflict
 
 _REMEMBERED_FOR = 24 * 3600 * SECOND
+_canonical_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +29,14 @@ class RetryKey:
 def retry_key(op: Operation, payload: WireModel, memory_id: str | None, idempotency_key: str | None) -> RetryKey:
     context, digest = op.caller.context, op.hasher.digest
     whose = (op.tenant, context.actor_agent, context.acting_for_subject.kind, context.acting_for_subject.id)
+    body = _canonical_json(payload.to_wire())
     if idempotency_key:
         key_hash = digest("idempotency", *whose, idempotency_key)
     else:
         where = (context.session_id or "", context.task_id or "", op.request.endpoint.name, str(op.request.item))
-        key_hash = digest("request", *whose, *where, op.request.request_id, memory_id or "")
-    return RetryKey(key_hash, digest("payload", json.dumps(payload.to_wire(), sort_keys=True)), bool(idempotency_key))
+        # The length tells most bodies apart once a purge has taken their hashes.
+        key_hash = digest("request", *whose, *where, op.request.request_id, memory_id or "", str(len(body)))
+    return RetryKey(key_hash, digest("payload", body), bool(idempotency_key))
 
 
 async def first_answer(op: Operation, question: Question, key: RetryKey) -> tuple[View, str] | None:
@@ -62,3 +65,12 @@ async def first_answer(op: Operation, question: Question, key: RetryKey) -> tupl
 def remember_answer(op: Operation, key: RetryKey, memory_id: str, resolution: str) -> None:
     answer, expires_at = Answer(key.body_hash, memory_id, resolution), op.now + _REMEMBERED_FOR
     op.on_commit(lambda session, sequence: retries.add(session, op.tenant, key.key_hash, answer, sequence, expires_at))
+
+
+async def refuse_late_retry(op: Operation, payload: WireModel, memory_id: str) -> None:
+    """For a purge of a memory that exists. Obeying a retry would destroy its successor; ignoring it would be a lie."""
+    key = retry_key(op, payload, memory_id, None)
+    if await op.rely_on(lambda session: retries.find(session, op.tenant, key.key_hash, op.now)):
+        message = "This request_id already purged an earlier memory with this id. To purge this one, use a new one."
+        raise conflict("request_id_reused", message)
+    remember_answer(op, key, memory_id, "purged")

@@ -13,7 +13,7 @@ from . import reach
 from .conflicts import settle_conflicts
 from .identity import tenant_mismatch
 from .operation import Operation
-from .refusals import needs_review, review_required
+from .refusals import conflict, needs_review, review_required
 from .versions import Version, store
 
 SENSITIVITY_RANK = {label: rank for rank, label in enumerate(get_args(Sensitivity))}
@@ -37,14 +37,14 @@ def require_allowed(op: Operation, question: Question, entry: Entry) -> None:
 
 
 async def save(op: Operation, question: Question, new: Version, previous: Version | None) -> Entry:
-    """A change is judged on the memory as it was and as it will be."""
+    """A change is judged here, on the memory as it was and as it will be. The caller has judged a new one."""
     if previous:
         require_allowed(op, question, previous.entry)
         if SENSITIVITY_RANK[new.entry.sensitivity] < SENSITIVITY_RANK[previous.entry.sensitivity]:
             op.require("lower_sensitivity", previous.entry)
         if needs_review(op, previous.entry) and _could_end_sooner(new, previous):
             raise review_required(previous.entry)
-    require_allowed(op, question, new.entry)
+        require_allowed(op, question, new.entry)
     entry = await settle_conflicts(op, new.entry, is_new=previous is None)
     await _link_sources(op, new, previous)
     return await store(op, Version(entry, new.memory), previous)
@@ -60,9 +60,12 @@ def _could_end_sooner(new: Version, previous: Version) -> bool:
         return min((time for time in (entry.expires_at, entry.valid_to) if time is not None), default=math.inf)
 
     was, will_be = previous.entry, new.entry
-    # A memory is purged with whatever it is derived from.
     return (
-        will_be.retention_policy != was.retention_policy or end(will_be) < end(was) or bool(_new_sources(new, previous))
+        will_be.retention_policy != was.retention_policy
+        or end(will_be) < end(was)
+        or (will_be.valid_from or 0) > max(was.valid_from or 0, will_be.stored_at)
+        # A memory is purged with whatever it is derived from.
+        or bool(_new_sources(new, previous))
     )
 
 
@@ -73,7 +76,6 @@ async def _link_sources(op: Operation, new: Version, previous: Version | None) -
     visible = {source: entry for source, entry in found.items() if reach.can_find(op.caller, entry)}
     op.rely_on_standing(visible.values())
     for source in sources:
-        # Otherwise anyone could later write and purge that id to destroy this memory.
-        op.link(
-            new.entry.memory_id, "derived_from", source, only_within=None if source in visible else new.entry.partition
-        )
+        if source not in found and await op.was_purged(source):
+            raise conflict("source_purged", f"The memory is derived from {source!r}, which has been purged.")
+        op.link(new.entry.memory_id, "derived_from", source, was_seen=source in visible)

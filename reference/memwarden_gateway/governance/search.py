@@ -1,14 +1,15 @@
 """The search operation: one page of matches, each shown as policy allows."""
 
+import asyncio
 from collections.abc import Sequence
 from itertools import accumulate
 
 from memwarden.protocol import FailedBackend, Memory, PartialFailure, SearchPage, SearchPayload, SearchResult
-from memwarden_adapters.text.analysis import Clause, analyse, parse_query
+from memwarden_adapters.text.analysis import Clause, matched_words, parse_query
 
 from ..ledger import audit_log
 from ..ledger.catalog import Entry
-from .content import damaged
+from .content import LIGHT_TEXT, damaged
 from .criteria import read_criteria
 from .matching import Match, find_matches
 from .operation import Operation
@@ -62,8 +63,12 @@ async def search(op: Operation, payload: SearchPayload) -> SearchPage:
         lost += newly_lost
         progress.add(newly_lost)
 
-    clauses = parse_query(criteria.text)
-    results = [_result(op, match, memories[match.entry.memory_id], clauses) for match in page]
+    def results_of_page() -> list[SearchResult]:
+        clauses = parse_query(criteria.text)
+        return [_result(op, match, memories[match.entry.memory_id], clauses) for match in page]
+
+    is_light = sum(entry.size for entry in entries) + len(criteria.text) * len(entries) <= LIGHT_TEXT
+    results = results_of_page() if is_light else await asyncio.to_thread(results_of_page)
     op.rely_on_standing(entries)
     op.event.result_count = len(results)
     progress.add(entries)
@@ -85,8 +90,7 @@ def _result(op: Operation, match: Match, memory: Memory, clauses: Sequence[Claus
     view = op.show(match.entry, memory, match.decision, if_expired=True)
     terms: list[str] = []
     if view.return_mode not in _EXPLANATIONS:
-        shown = analyse(searchable_text(view.memory.content))
-        terms = [clause.word for clause in clauses if clause.matches(shown)]
+        terms = matched_words(clauses, searchable_text(view.memory.content))
     usual = (
         "Found by its id." if match.mode == "direct_lookup" else f"Matched {len(terms)} of {len(clauses)} query terms."
     )

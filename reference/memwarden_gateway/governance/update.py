@@ -31,8 +31,9 @@ async def update(op: Operation, payload: UpdatePayload) -> View:
     require_active(op, existing)
     current = Version(existing, await op.load(existing))
     patched = _patched(op, current.memory.to_wire(), payload.patch)
-    patched["updated_at"] = payload.updated_at or payload.patch.get("updated_at") or next_updated_at(op, existing)
     memory = conform(Memory, patched, "payload", "patch")
+    is_dated = payload.updated_at and parse_time(payload.updated_at) != existing.updated_at
+    memory.updated_at = payload.updated_at if is_dated else next_updated_at(op, existing, memory.updated_at)
     check_extensions(memory.extensions or {})
     entry = await save(op, "update", Version(describe(op, memory, existing), memory), current)
     remember_answer(op, key, entry.memory_id, "updated")

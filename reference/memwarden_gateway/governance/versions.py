@@ -5,7 +5,7 @@ from typing import NamedTuple
 from memwarden.protocol import Memory
 from memwarden_adapters.router import HOLDING
 
-from ..clock import SECOND, format_time
+from ..clock import SECOND, format_time, parse_time
 from ..contract.problems import over_limit
 from ..ledger import catalog
 from ..ledger.catalog import Entry
@@ -19,8 +19,13 @@ class Version(NamedTuple):
     memory: Memory
 
 
-def next_updated_at(op: Operation, entry: Entry) -> str:
-    """Never repeats the last value, so that `if_match_updated_at` notices every change."""
+def next_updated_at(op: Operation, entry: Entry, stated: str | None = None) -> str:
+    """Never repeats the last value, so that `if_match_updated_at` notices every change.
+
+    A memory that was read and sent back still states its old time, so a stated time counts only if it is later.
+    """
+    if stated and parse_time(stated) > entry.updated_at:
+        return stated
     is_same_moment = op.now <= entry.updated_at < op.now + SECOND
     return format_time(entry.updated_at + 1 if is_same_moment else op.now)
 

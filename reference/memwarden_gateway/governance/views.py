@@ -1,7 +1,7 @@
 """The one function that turns a stored memory and a decision into what a caller sees."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memwarden.protocol import AccessDecision, Json, Memory, RedactionInfo, ReturnMode, View
@@ -66,15 +66,15 @@ def prompt_text(content: Json) -> str:
 
 def searchable_text(content: Json) -> str:
     """Every string value, and no key."""
-    return "\n".join(_strings(content))
+    return "\n".join(_strings(content.values()))
 
 
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for child in value.values() if isinstance(value, dict) else value:
-            yield from _strings(child)
+def _strings(values: Iterable[Any]) -> Iterator[str]:
+    for value in values:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            yield from _strings(value.values() if isinstance(value, dict) else value)
 
 
 def _text(content: Json, name: str) -> str | None:

@@ -11,7 +11,7 @@ from ..ledger.catalog import Entry, HashColumn
 from . import reach
 from .describing import describe
 from .incoming import merge_hint_of, proposed_memory
-from .merging import RESOLUTIONS, combine
+from .merging import KEEP_CONTENT, RESOLUTIONS, combine
 from .operation import Operation
 from .refusals import conflict, require_active
 from .replay import first_answer, remember_answer, retry_key
@@ -64,7 +64,9 @@ async def _find_existing(op: Operation, incoming: Entry, hint: MergeHint, given_
     for column, value in keys:
         if value is not None:
             for entry in await op.rely_on(partial(catalog.active_by, tenant=op.tenant, column=column, value=value)):
-                if _is_repeated_by(op, entry, incoming, hint) and (column == "dedupe_hash" or _agree(entry, incoming)):
+                if _is_repeated_by(op, entry, incoming, hint) and (
+                    column == "dedupe_hash" or _is_same_fact(op, entry, incoming, hint)
+                ):
                     return entry
     return None
 
@@ -79,9 +81,15 @@ def _is_repeated_by(op: Operation, entry: Entry, incoming: Entry, hint: MergeHin
     )
 
 
-def _agree(entry: Entry, incoming: Entry) -> bool:
-    """The same words under two different keys, such as "yes", are two facts."""
-    return None in (entry.slot_hash, incoming.slot_hash) or entry.slot_hash == incoming.slot_hash
+def _is_same_fact(op: Operation, entry: Entry, incoming: Entry, hint: MergeHint) -> bool:
+    """Equal words are two facts if they answer different keys, give different values, or hold in different places."""
+    if entry.slot_hash and incoming.slot_hash:
+        would_lose_value = entry.value_hash != incoming.value_hash and hint.strategy in KEEP_CONTENT
+        if entry.slot_hash != incoming.slot_hash or would_lose_value:
+            return False
+    if incoming.retention_policy and entry.bound_to != incoming.bound_to:
+        return False
+    return max(entry.valid_from or 0, op.now) == max(incoming.valid_from or 0, op.now)
 
 
 def _check_preconditions(existing: Entry | None, hint: MergeHint) -> None:
@@ -99,7 +107,8 @@ async def _merge_into(op: Operation, existing: Entry, incoming: Version, hint: M
         raise conflict("already_exists", "The memory already exists. A merge_hint says what to do then.", existing)
     if existing.subject_hash != incoming.entry.subject_hash:
         raise conflict("other_subject", "The existing memory is about another subject.", existing)
-    if hint.strategy in ("upsert", "replace", "merge") and _is_outranked(op, existing, incoming.entry):
+    keeps_content = hint.strategy in KEEP_CONTENT
+    if not keeps_content and (incoming.entry.source_priority or 0) < (existing.source_priority or 0):
         raise conflict("lower_source_priority", "The existing memory has a higher source_priority.", existing)
     checked_body(op, incoming.memory)
 
@@ -109,13 +118,6 @@ async def _merge_into(op: Operation, existing: Entry, incoming: Version, hint: M
     if after == before:
         op.require("write", existing)
         return current
-    is_dated_by_client = incoming.memory.updated_at and hint.strategy not in ("dedupe", "reinforce")
-    after["updated_at"] = incoming.memory.updated_at if is_dated_by_client else next_updated_at(op, existing)
+    after["updated_at"] = next_updated_at(op, existing, None if keeps_content else incoming.memory.updated_at)
     memory = conform(Memory, after, "memory")
     return Version(await save(op, "write", Version(describe(op, memory, existing), memory), current), memory)
-
-
-def _is_outranked(op: Operation, existing: Entry, incoming: Entry) -> bool:
-    if incoming.source_priority is None and op.services.settings.conflict_mode != "source_priority":
-        return False
-    return (incoming.source_priority or 0) < (existing.source_priority or 0)

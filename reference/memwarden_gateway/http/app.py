@@ -1,127 +1,72 @@
-"""The routes."""
+"""The ASGI application.
 
-from collections.abc import Awaitable, Callable
-from functools import partial
-from typing import Any, TypeAlias
+It takes the POST operations itself and hands the rest to FastAPI. The gateway does its own validation and error
+handling, so FastAPI's layers would only add to the cost of every request.
+"""
 
-from fastapi import FastAPI
-from fastapi_offline import FastAPIOffline
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
-from starlette.routing import Route
+import asyncio
+from typing import Any
+
+from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
-from memwarden import BackendError, InvalidObjectError, MGPError, UnsupportedCapabilityError, __version__
-from memwarden.protocol import MGP_VERSION, WireModel
-from memwarden.protocol._endpoints import ENDPOINTS, Endpoint
+from memwarden import MGPError, UnsupportedCapabilityError
+from memwarden.protocol import WireModel
+from memwarden.protocol._endpoints import ENDPOINTS
 
-from ..contract.openapi_document import openapi_document
 from ..governance.gateway import Gateway, internal_error
-from ..governance.identity import Identity, unauthenticated
+from ..governance.identity import unauthenticated
 from . import replies
-from .browser_guard import BrowserGuard
-from .requests import credential_of, document_of, request_id_of, tenant_of
+from .browser_guard import browser_refusal
+from .pages import create_pages
+from .requests import Headers, body_of, credential_of, parse, request_id_of, tenant_of
 
-Perform: TypeAlias = Callable[[Any, Identity, str | None], Awaitable[WireModel]]
-
+_ENVELOPED = {endpoint.path: endpoint for endpoint in ENDPOINTS}
+_INITIALIZE = "/mgp/initialize"
+_UNSERVED = ("/mgp/export", "/mgp/import", "/mgp/sync", "/mgp/tasks/get", "/mgp/tasks/cancel")
+_POSTED = {*_ENVELOPED, _INITIALIZE, *_UNSERVED}
 # Enough of a stranger's request to record who it claimed to be.
 _STRANGERS_BODY_BYTES = 64 * 1024
-_UNSERVED_OPERATIONS = ("export", "import", "sync", "tasks/get", "tasks/cancel")
+_LIGHT_BODY_BYTES = 100_000
 
 
-class _Posted:
-    """A plain ASGI endpoint: the gateway validates requests itself, so FastAPI's own parsing would be paid twice."""
-
-    def __init__(self, gateway: Gateway, perform: Perform) -> None:
+class Application:
+    def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
-        self._perform = perform
+        self._pages = create_pages(gateway, _POSTED)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            response = await self._respond(Request(scope, receive))
-        except ClientDisconnect:
+        headers = dict(scope["headers"])
+        if refusal := browser_refusal(headers, self._gateway.settings):
+            reply = replies.failure(refusal)
+        elif scope["method"] == "POST" and scope["path"] in _POSTED:
+            try:
+                reply = await self._respond(scope, receive, headers)
+            except ClientDisconnect:
+                return
+        else:
+            await self._pages(scope, receive, send)
             return
-        await response(scope, receive, send)
+        await reply.send(send)
 
-    async def _respond(self, request: Request) -> Response:
-        settings = self._gateway.settings
-        identity = self._gateway.identify(credential_of(request.headers))
-        request_id = None
+    async def _respond(self, scope: Scope, receive: Receive, headers: Headers) -> replies.Reply:
+        gateway, settings, path = self._gateway, self._gateway.settings, scope["path"]
+        identity = gateway.identify(credential_of(headers))
+        document: Any = None
         try:
-            limit = settings.max_body_bytes if identity.role else _STRANGERS_BODY_BYTES
-            document = await document_of(request, settings, limit)
-            request_id = request_id_of(document, settings)
-            data = await self._perform(document, identity, tenant_of(request.headers, settings))
+            body = await body_of(receive, headers, settings.max_body_bytes if identity.role else _STRANGERS_BODY_BYTES)
+            is_large = len(body) > _LIGHT_BODY_BYTES
+            document = await asyncio.to_thread(parse, body, settings) if is_large else parse(body, settings)
+            if endpoint := _ENVELOPED.get(path):
+                tenant = tenant_of(scope, headers, settings)
+                data: WireModel = await gateway.call(endpoint, document, identity, tenant, is_large=is_large)
+            elif path == _INITIALIZE:
+                data = gateway.initialize(document, identity)
+            else:
+                raise UnsupportedCapabilityError("The interop profile is not served.", {"reason": "not_served"})
             return replies.ok(document["request_id"], data)
-        except MGPError as error:
-            return replies.failure(error if identity.role else unauthenticated(), request_id)
         except ClientDisconnect:
             raise
         except Exception as error:
-            return replies.failure(internal_error(error), request_id)
-
-
-def create_app(gateway: Gateway) -> FastAPI:
-    settings = gateway.settings
-
-    def enveloped(endpoint: Endpoint[Any]) -> Route:
-        return Route(endpoint.path, _Posted(gateway, partial(gateway.call, endpoint)), methods=["POST"])
-
-    async def initialize(document: Any, identity: Identity, _: str | None) -> WireModel:
-        return gateway.initialize(document, identity)
-
-    async def unserved(*_: object) -> WireModel:
-        raise UnsupportedCapabilityError("This gateway does not serve the interop profile.", {"profile": "interop"})
-
-    app = FastAPIOffline(
-        title="Memwarden",
-        routes=[
-            *map(enveloped, ENDPOINTS),
-            Route("/mgp/initialize", _Posted(gateway, initialize), methods=["POST"]),
-            *(Route(f"/mgp/{name}", _Posted(gateway, unserved), methods=["POST"]) for name in _UNSERVED_OPERATIONS),
-        ],
-        redoc_url=None,
-        redirect_slashes=False,
-        # FastAPI's own telemetry can record exception messages, which may quote a memory.
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        exception_handlers={MGPError: lambda _, error: replies.failure(error), HTTPException: _routing_failure},
-    )
-    app.openapi = openapi_document  # type: ignore[method-assign]
-    if settings.auth_mode == "off":
-        app.add_middleware(BrowserGuard, loopback_only=not settings.allow_unauthenticated_network)
-
-    @app.get("/mgp/capabilities")
-    async def capabilities(request: Request) -> Response:
-        return replies.bare(gateway.capabilities(gateway.identify(credential_of(request.headers))))
-
-    @app.get("/healthz")
-    async def healthz() -> Response:
-        return JSONResponse({"status": "ok", "service": "memwarden", "version": __version__})
-
-    @app.get("/readyz")
-    async def readyz() -> Response:
-        try:
-            await gateway.check_ready()
-        except BackendError as error:
-            raise BackendError(error.message, error.details, status=503) from None
-        return JSONResponse({"status": "ready", "adapter": settings.adapter})
-
-    @app.get("/version")
-    async def version() -> Response:
-        return JSONResponse(
-            {"name": "memwarden", "version": __version__, "protocol_version": MGP_VERSION, "adapter": settings.adapter}
-        )
-
-    @app.get("/")
-    async def home() -> Response:
-        return RedirectResponse("docs")
-
-    return app
-
-
-async def _routing_failure(request: Request, error: HTTPException) -> Response:
-    message = f"{request.method} {request.scope['path'][:200]}: {error.detail}. The routes are listed at /docs."
-    response = replies.failure(InvalidObjectError(message, {"reason": "no_such_route"}, status=error.status_code))
-    response.headers.update(error.headers or {})
-    return response
+            failure = error if isinstance(error, MGPError) else internal_error(error)
+            return replies.failure(failure if identity.role else unauthenticated(), request_id_of(document, settings))

@@ -7,37 +7,28 @@ loopback, which Host shows.
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Receive, Scope, Send
-
 from memwarden import PolicyDeniedError
 
-from ..settings import is_loopback
-from .replies import failure
+from ..settings import Settings, is_loopback
+from .requests import Headers
 
 
-class BrowserGuard:
-    def __init__(self, app: ASGIApp, *, loopback_only: bool) -> None:
-        self._app = app
-        self._loopback_only = loopback_only
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        problem = self._problem(Headers(scope=scope)) if scope["type"] == "http" else None
-        handler = failure(PolicyDeniedError(problem, {"reason": "foreign_origin"})) if problem else self._app
-        await handler(scope, receive, send)
-
-    def _problem(self, headers: Headers) -> str | None:
-        host, origin = headers.get("host", "localhost"), headers.get("origin")
-        if self._loopback_only and not _names_loopback(host):
-            return "Without authentication, the Host header must name a loopback address."
-        if origin is not None and origin.lower().partition("://")[2] != host.lower():
-            return "Without authentication, requests from another Origin are refused."
+def browser_refusal(headers: Headers, settings: Settings) -> PolicyDeniedError | None:
+    if settings.auth_mode != "off":
         return None
+    host, origin = headers.get(b"host", b"localhost"), headers.get(b"origin")
+    if not (settings.allow_unauthenticated_network or _names_loopback(host)):
+        problem = "the Host header must name a loopback address"
+    elif origin is not None and origin.lower().partition(b"://")[2] != host.lower():
+        problem = "requests from another Origin are refused"
+    else:
+        return None
+    return PolicyDeniedError(f"Without authentication, {problem}.", {"reason": "foreign_origin"})
 
 
 @lru_cache(maxsize=64)
-def _names_loopback(host: str) -> bool:
+def _names_loopback(host: bytes) -> bool:
     try:
-        return is_loopback(urlsplit(f"//{host}").hostname or "")
+        return is_loopback(urlsplit(f"//{host.decode()}").hostname or "")
     except ValueError:
         return False

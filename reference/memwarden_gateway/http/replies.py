@@ -1,47 +1,57 @@
 """MGP envelopes as HTTP responses."""
 
-import string
+import re
+from typing import NamedTuple
 from urllib.parse import quote
 
 from pydantic_core import to_json
 from starlette.responses import Response
+from starlette.types import Send
 
 from memwarden import MGPError
 from memwarden.protocol import MGP_VERSION, WireModel
 
 from ..ids import new_key
 
-_HEADER_SAFE = string.punctuation
+_UNFIT_FOR_A_HEADER = re.compile(r"[^!-~]+")
 _LONGEST_HEADER = 2048
+_ON_EVERY_REPLY = [(b"content-type", b"application/json"), (b"mgp-version", MGP_VERSION.encode())]
 
 
-def ok(request_id: str, data: WireModel) -> Response:
+class Reply(NamedTuple):
+    request_id: str
+    status: int
+    body: bytes
+
+    async def send(self, send: Send) -> None:
+        await send({"type": "http.response.start", "status": self.status, "headers": self._headers()})
+        await send({"type": "http.response.body", "body": self.body})
+
+    def for_fastapi(self) -> Response:
+        response = Response(self.body, self.status)
+        response.raw_headers = self._headers()
+        return response
+
+    def _headers(self) -> list[tuple[bytes, bytes]]:
+        echoed = _UNFIT_FOR_A_HEADER.sub(lambda found: quote(found[0]), self.request_id)[:_LONGEST_HEADER]
+        headers = [*_ON_EVERY_REPLY, (b"content-length", b"%d" % len(self.body)), (b"mgp-request-id", echoed.encode())]
+        return [*headers, (b"www-authenticate", b"Bearer")] if self.status == 401 else headers
+
+
+def ok(request_id: str, data: WireModel) -> Reply:
     body = b'{"request_id":%b,"status":"ok","error":null,"data":%b}' % (to_json(request_id), _encoded(data))
-    return _response(request_id, 200, body)
+    return Reply(request_id, 200, body)
 
 
-def bare(data: WireModel) -> Response:
-    return _response(minted_request_id(), 200, _encoded(data))
+def bare(data: WireModel) -> Reply:
+    return Reply(f"req_{new_key()}", 200, _encoded(data))
 
 
-def failure(error: MGPError, request_id: str | None = None) -> Response:
-    request_id = request_id or minted_request_id()
+def failure(error: MGPError, request_id: str | None = None) -> Reply:
+    request_id = request_id or f"req_{new_key()}"
     body = to_json({"request_id": request_id, "status": "error", "error": error.to_object().to_wire(), "data": None})
-    response = _response(request_id, error.status, body)
-    if error.status == 401:
-        response.headers["WWW-Authenticate"] = "Bearer"
-    return response
-
-
-def minted_request_id() -> str:
-    return f"req_{new_key()}"
+    return Reply(request_id, error.status, body)
 
 
 def _encoded(data: WireModel) -> bytes:
     return data.__pydantic_serializer__.to_json(data, exclude_unset=True)
-
-
-def _response(request_id: str, status: int, body: bytes) -> Response:
-    in_header = quote(request_id, safe=_HEADER_SAFE)[:_LONGEST_HEADER]
-    headers = {"MGP-Request-Id": in_header, "MGP-Version": MGP_VERSION}
-    return Response(body, status, headers, "application/json")

@@ -1,47 +1,56 @@
 """Reads an HTTP request's credential, tenant and JSON body."""
 
-import asyncio
 import json
-from typing import Any
+from typing import Any, TypeAlias
 
-from starlette.datastructures import Headers
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope
 
 from ..contract.problems import invalid, over_limit
 from ..settings import Settings
 
-_LIGHT_BODY_BYTES = 256 * 1024
+Headers: TypeAlias = dict[bytes, bytes]
 
 
-def credential_of(headers: Headers) -> str | None:
-    if key := headers.get("x-mgp-api-key"):
+def credential_of(headers: Headers) -> bytes | None:
+    if key := headers.get(b"x-mgp-api-key"):
         return key
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else None
+    scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+    return token.strip() if scheme.lower() == b"bearer" else None
 
 
-def tenant_of(headers: Headers, settings: Settings) -> str | None:
-    values = set(headers.getlist(settings.tenant_header))
-    if len(values) > 1:
+def tenant_of(scope: Scope, headers: Headers, settings: Settings) -> str | None:
+    name = settings.tenant_header.lower().encode()
+    if name not in headers:
+        return None
+    # A proxy may add its own value beside the client's, and neither must silently win.
+    if any(header == name and value != headers[name] for header, value in scope["headers"]):
         raise invalid(settings.tenant_header, "this header was sent with several values")
     try:
-        return values.pop().encode("latin-1").decode() or None if values else None
+        tenant = headers[name].decode()
     except UnicodeDecodeError:
         raise invalid(settings.tenant_header, "this header is not UTF-8") from None
+    if len(tenant) > settings.max_id_chars:
+        raise over_limit(settings.tenant_header, "max_id_chars", settings.max_id_chars, "characters")
+    return tenant or None
 
 
-async def document_of(request: Request, settings: Settings, limit: int) -> Any:
-    too_large = int(request.headers.get("content-length", 0)) > limit
-    body = bytearray()
-    if not too_large:
-        async for chunk in request.stream():
-            body += chunk
-            if too_large := len(body) > limit:
-                break
-    if too_large:
-        raise over_limit("body", "max_body_bytes", limit, "bytes", status=413)
+async def body_of(receive: Receive, headers: Headers, limit: int) -> bytearray:
+    body, size = bytearray(), int(headers.get(b"content-length", 0))
+    while size <= limit:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        body += message.get("body", b"")
+        size = len(body)
+        if size <= limit and not message.get("more_body"):
+            return body
+    raise over_limit("body", "max_body_bytes", limit, "bytes", status=413)
+
+
+def parse(body: bytearray, settings: Settings) -> Any:
     try:
-        return await asyncio.to_thread(json.loads, body) if len(body) > _LIGHT_BODY_BYTES else json.loads(body)
+        return json.loads(body)
     except RecursionError:
         raise over_limit("body", "max_nesting", settings.max_nesting, "levels of nesting") from None
     except json.JSONDecodeError as error:

@@ -16,9 +16,11 @@ from ..assembly import open_gateway
 from ..contract.json_schemas import request_model
 from ..contract.validation import validator_of
 from ..settings import Settings, SettingsError
-from .app import create_app
+from .app import Application
 
 _SHUTDOWN_GRACE_SECONDS = 10
+# By default the objects of a few requests in flight are enough to set off a collection.
+_ALLOCATIONS_PER_COLLECTION = 20_000
 
 log = structlog.get_logger()
 
@@ -32,7 +34,7 @@ def serve(settings: Settings) -> None:
 async def _serve(settings: Settings, listener: socket.socket) -> None:
     async with open_gateway(settings) as gateway:
         config = uvicorn.Config(
-            create_app(gateway),
+            Application(gateway),
             lifespan="off",
             ws="none",
             log_config=None,
@@ -50,6 +52,7 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
             validator_of(request_model(endpoint))
         # What was loaded at start-up lives for good, and need not be walked by every collection.
         gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         url = f"http://{host}:{listener.getsockname()[1]}"
         log.info("Memwarden is listening", url=url, adapter=settings.adapter, data_dir=str(settings.data_dir))

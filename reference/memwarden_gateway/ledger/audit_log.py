@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, exists, insert, select
 
 from memwarden.protocol import AuditEntry, AuditFilters, Subject
-from memwarden_adapters.sql.session import Session, Statement, matching, upsert
+from memwarden_adapters.sql.session import Row, Session, Statement, matching, upsert
 
 from .events import GENESIS, Event, Sealed, seal, unseal
 from .hashing import Hasher
@@ -20,7 +20,10 @@ _ADD_TAG = Statement(insert(tags))
 
 
 class Tag(NamedTuple):
-    """A keyed hash by which events are found. A memory's tag is indirect on an event that only showed it."""
+    """A keyed hash by which events are found.
+
+    A memory's tag is indirect on an event that only showed it, and a subject's on one that its agents may not read.
+    """
 
     value: int
     is_direct: bool = True
@@ -35,23 +38,19 @@ class Appender:
 
     def __init__(self, session: Session, hasher: Hasher) -> None:
         self._session = session
-        self._hasher = hasher
+        # The events of one transaction mostly share their actors, actions and subjects.
+        self._tag = cache(hasher.tag)
         self._heads: dict[str, tuple[int, bytes]] = {}
-        self._events: list[dict[str, Any]] = []
-        self._tags: list[dict[str, Any]] = []
+        self._events: list[Row] = []
+        self._tags: list[Row] = []
 
     def append(self, tenant: str, event: Event) -> tuple[int, Sealed]:
         sequence, previous_hash = self._heads.get(tenant) or head(self._session, tenant)
         sequence += 1
         sealed = seal(event, tenant, sequence, previous_hash)
         self._heads[tenant] = (sequence, sealed.hash)
-        self._events.append(
-            {"tenant": tenant, "sequence": sequence, "recorded_at": event.recorded_at, **sealed._asdict()}
-        )
-        self._tags += [
-            {"tenant": tenant, "sequence": sequence, "tag": self._hasher.tag(*name), "is_direct": is_direct}
-            for name, is_direct in _names_of(event)
-        ]
+        self._events.append((tenant, sequence, event.recorded_at, *sealed))
+        self._tags += [(tenant, self._tag(*name), sequence, is_direct) for name, is_direct in _names_of(event)]
         return sequence, sealed
 
     def flush(self) -> None:
@@ -69,8 +68,7 @@ def _names_of(event: Event) -> Iterator[tuple[tuple[str, ...], bool]]:
     yield ("memory", event.target), True
     if context.correlation_id:
         yield ("correlation", context.correlation_id), True
-    if event.is_for_subject:
-        yield ("subject", context.acting_for_subject.kind, context.acting_for_subject.id), True
+    yield ("subject", context.acting_for_subject.kind, context.acting_for_subject.id), event.is_for_subject
     others = {
         *event.disclosed,
         *(end for link in event.links for end in (link.source_memory_id, link.target_memory_id)),
@@ -79,17 +77,22 @@ def _names_of(event: Event) -> Iterator[tuple[tuple[str, ...], bool]]:
         yield ("memory", memory_id), False
 
 
-def tags_for(hasher: Hasher, filters: AuditFilters, subject: Subject | None, *, indirect_too: bool) -> list[Tag]:
+def tags_for(
+    hasher: Hasher, filters: AuditFilters, subject: Subject | None, *, as_agent: bool, showings_too: bool
+) -> list[Tag]:
     """The most selective comes first, since `find` walks that one."""
-    named = [
-        ("request", filters.request_id),
-        ("correlation", filters.correlation_id),
-        ("memory", filters.target_memory_id),
-        ("subject", subject.kind, subject.id) if subject else ("subject", None),
-        ("actor", filters.actor_id),
-        ("action", filters.action),
+
+    def named(kind: str, value: str | None, *, is_direct: bool = True) -> list[Tag]:
+        return [Tag(hasher.tag(kind, value), is_direct)] if value else []
+
+    return [
+        *named("request", filters.request_id),
+        *named("correlation", filters.correlation_id),
+        *named("memory", filters.target_memory_id, is_direct=not showings_too),
+        *([Tag(hasher.tag("subject", subject.kind, subject.id), as_agent)] if subject else []),
+        *named("actor", filters.actor_id),
+        *named("action", filters.action),
     ]
-    return [Tag(hasher.tag(*map(str, name)), not indirect_too) for name in named if name[1]]
 
 
 def find(

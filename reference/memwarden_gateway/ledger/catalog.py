@@ -1,6 +1,7 @@
 """One row per memory, a row per earlier version, and a tombstone per purge."""
 
 from collections.abc import Collection, Iterable
+from operator import itemgetter
 from typing import Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import BigInteger, bindparam, delete, insert, literal_column, or_, select
@@ -71,6 +72,16 @@ class Entry(NamedTuple):
         return (self.first_sequence, self.state, self.sensitivity, self.partition)
 
 
+class Conditional(NamedTuple):
+    """A served memory that some searches must not see."""
+
+    memory_id: str
+    handle: str
+    sensitivity: str
+    bound_to: str | None
+    is_out_of_date: bool
+
+
 class Copy(NamedTuple):
     """Where one version's content is."""
 
@@ -95,16 +106,18 @@ _STANDINGS = Statement(
     )
 )
 _NOW = bindparam("now", type_=BigInteger)
+_IS_OUT_OF_DATE = or_(~_IS_ACTIVE, _c.expires_at <= _NOW, _c.valid_from > _NOW, _c.valid_to <= _NOW)
 _CONDITIONAL = Statement(
-    select(
-        _c.handle, _c.bound_to, or_(~_IS_ACTIVE, _c.expires_at <= _NOW, _c.valid_from > _NOW, _c.valid_to <= _NOW)
-    ).where(*matching(catalog, "tenant"), among(_c.partition, "partitions"), _c.plain_until <= _NOW)
+    select(_c.memory_id, _c.handle, _c.sensitivity, _c.bound_to, _IS_OUT_OF_DATE).where(
+        *matching(catalog, "tenant"), among(_c.partition, "partitions"), _c.plain_until <= _NOW
+    )
 )
 _IN_ANY_TENANT = Statement(
     select(_c.tenant).where(_c.tenant.in_(select(chains.c.tenant)), *matching(catalog, "memory_id")).limit(1)
 )
 _ANY = Statement(select(_c.tenant).limit(1))
 _PUT = Statement(upsert(catalog, replacing=[column.name for column in _c if not column.primary_key]))
+_IN_TABLE_ORDER = itemgetter(*([*Entry._fields, "plain_until"].index(column.name) for column in _c))
 _DROP = Statement(delete(catalog).where(*matching(catalog, "tenant", "memory_id")))
 _KEEP_VERSION = Statement(insert(versions))
 _OF_MEMORY = matching(versions, "tenant", "memory_id")
@@ -134,11 +147,9 @@ def still_stand(session: Session, tenant: str, entries: Collection[Entry]) -> bo
     return {row[0]: row[1:] for row in rows} == {entry.memory_id: entry.standing for entry in entries}
 
 
-def conditional(
-    session: Session, tenant: str, partitions: Iterable[str], now: int
-) -> list[tuple[str, str | None, bool]]:
-    """Served memories that some searches must not see: handle, binding, and whether each is out of date."""
-    return session.all(_CONDITIONAL, tenant=tenant, partitions=session.listed(partitions), now=now)
+def conditional(session: Session, tenant: str, partitions: Iterable[str], now: int) -> list[Conditional]:
+    rows = session.all(_CONDITIONAL, tenant=tenant, partitions=session.listed(partitions), now=now)
+    return list(map(Conditional._make, rows))
 
 
 def exists_in_any_tenant(session: Session, memory_id: str) -> bool:
@@ -150,9 +161,8 @@ def is_empty(session: Session) -> bool:
 
 
 def put(session: Session, entry: Entry, sequence: int) -> None:
-    row = entry._asdict()
-    row.update(sequence=sequence, first_sequence=entry.first_sequence or sequence, plain_until=_plain_until(entry))
-    session.run(_PUT, **row)
+    entry = entry._replace(sequence=sequence, first_sequence=entry.first_sequence or sequence)
+    session.run_many(_PUT, [_IN_TABLE_ORDER((*entry, _plain_until(entry)))])
 
 
 def keep_version(session: Session, entry: Entry) -> None:
@@ -179,6 +189,7 @@ def _plain_until(entry: Entry) -> int | None:
     """Until when every search of the partition sees the memory. None, the usual case, keeps it out of the index."""
     if entry.state in ("revoked", "deleted"):
         return None
-    if entry.state == "expired" or entry.bound_to or (entry.valid_from or _ALWAYS) > entry.stored_at:
+    is_yet_to_start = (entry.valid_from or _ALWAYS) > entry.stored_at
+    if entry.state == "expired" or entry.bound_to or entry.sensitivity == "restricted" or is_yet_to_start:
         return _ALWAYS
     return min((end for end in (entry.expires_at, entry.valid_to) if end is not None), default=None)

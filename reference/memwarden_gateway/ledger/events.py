@@ -15,7 +15,6 @@ from pydantic_core import to_json
 from memwarden.protocol import AccessDecision, Action, AuditEntry, Json, Link, PolicyContext, ReturnMode
 
 from ..clock import format_time
-from ..ids import new_key
 
 FORMAT = 1
 GENESIS = bytes(32)
@@ -53,34 +52,35 @@ class Sealed(NamedTuple):
 
 
 def seal(event: Event, tenant: str, sequence: int, previous_hash: bytes) -> Sealed:
-    details = _encode(
-        salt=os.urandom(16).hex(),
-        request_id=event.request_id,
-        policy_context=event.context.to_wire(),
-        credential=event.credential,
-        target=event.target,
-        disclosed=event.disclosed or None,
-        links=event.links or None,
-        reason=event.reason,
-        effective_at=event.effective_at,
-    )
-    header = _encode(
-        format=FORMAT,
-        tenant=tenant,
-        sequence=sequence,
-        event_id=f"evt_{new_key()}",
-        timestamp=format_time(event.recorded_at),
-        operation=event.operation,
-        action=event.action,
-        role=event.role,
-        decision=event.decision,
-        policy_version=event.policy_version,
-        backend=event.backend,
-        result_count=event.result_count,
-        blanks=event.blanks or None,
-        details_digest=digest_of(details),
-    )
-    return Sealed(header, details, link_hash(previous_hash, header))
+    identifying = {
+        "salt": os.urandom(16).hex(),
+        "request_id": event.request_id,
+        "policy_context": event.context,
+        "credential": event.credential,
+        "target": event.target,
+        "disclosed": event.disclosed,
+        "links": event.links,
+        "reason": event.reason,
+        "effective_at": event.effective_at,
+    }
+    details = to_json(identifying).decode()
+    header = {
+        "format": FORMAT,
+        "tenant": tenant,
+        "sequence": sequence,
+        "timestamp": format_time(event.recorded_at),
+        "operation": event.operation,
+        "action": event.action,
+        "role": event.role,
+        "decision": event.decision,
+        "policy_version": event.policy_version,
+        "backend": event.backend,
+        "result_count": event.result_count,
+        "blanks": event.blanks,
+        "details_digest": digest_of(details),
+    }
+    header_json = to_json(header).decode()
+    return Sealed(header_json, details, link_hash(previous_hash, header_json))
 
 
 def digest_of(details: str) -> str:
@@ -98,7 +98,9 @@ def unseal(header_json: str, details_json: str | None) -> AuditEntry:
     disclosed, links = details.get("disclosed", {}), details.get("links", [])
     linked = (link[end] for link in links for end in ("source_memory_id", "target_memory_id"))
     event = {
-        **{name: header.get(name) for name in ("event_id", "timestamp", "action", "decision", "backend")},
+        **{name: header.get(name) for name in ("timestamp", "action", "decision", "backend")},
+        # The salt makes the digest unique.
+        "event_id": f"evt_{header['details_digest'][:32]}",
         "request_id": details["request_id"],
         "actor": {"kind": "agent", "id": context["actor_agent"]},
         "target_memory_id": target,
@@ -122,7 +124,3 @@ def _blank_details(header: Json) -> Json:
     nobody = {"kind": "custom", "id": BLANKED}
     context = {"actor_agent": BLANKED, "acting_for_subject": nobody, "requested_action": header["action"]}
     return {"request_id": BLANKED, "target": BLANKED, "policy_context": context}
-
-
-def _encode(**fields: object) -> str:
-    return to_json({name: value for name, value in fields.items() if value is not None}).decode()

@@ -7,11 +7,11 @@ class Hasher:
     def __init__(self, secret: bytes) -> None:
         self._keyed = blake2b(key=secret, digest_size=16)
 
-    def digest(self, purpose: str, *parts: str) -> bytes:
-        # No accepted text holds a NUL, so the parts cannot run into each other.
+    def digest(self, *parts: str) -> bytes:
+        """The first part names the purpose. No accepted text holds a NUL, so parts cannot run into each other."""
         state = self._keyed.copy()
-        state.update("\0".join((purpose, *parts)).encode())
+        state.update("\0".join(parts).encode())
         return state.digest()
 
-    def tag(self, purpose: str, *parts: str) -> int:
-        return int.from_bytes(self.digest(purpose, *parts)[:8], "big", signed=True)
+    def tag(self, *parts: str) -> int:
+        return int.from_bytes(self.digest(*parts)[:8], "big", signed=True)

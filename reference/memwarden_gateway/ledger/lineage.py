@@ -9,7 +9,7 @@ from .tables import lineage
 
 _ADD = Statement(upsert(lineage))
 _DERIVED = Statement(
-    select(lineage.c.source_id, lineage.c.only_within)
+    select(lineage.c.source_id, lineage.c.was_seen)
     .where(*matching(lineage, "tenant", "target_id"), lineage.c.relation == "derived_from")
     .order_by(lineage.c.source_id)
 )
@@ -19,8 +19,8 @@ _DROP = [
 ]
 
 
-def add(session: Session, tenant: str, link: Link, sequence: int, only_within: str | None) -> None:
-    """`only_within` is for a target that its writer could not see: the link holds only if it is in that partition."""
+def add(session: Session, tenant: str, link: Link, sequence: int, was_seen: bool) -> None:
+    """`was_seen` says whether the target existed, within reach of the link's writer."""
     session.run(
         _ADD,
         tenant=tenant,
@@ -28,13 +28,13 @@ def add(session: Session, tenant: str, link: Link, sequence: int, only_within: s
         relation=link.relation,
         target_id=link.target_memory_id,
         sequence=sequence,
-        only_within=only_within,
+        was_seen=was_seen,
     )
 
 
-def derived_from(session: Session, tenant: str, memory_id: str, partition: str) -> list[str]:
-    rows = session.all(_DERIVED, tenant=tenant, target_id=memory_id)
-    return [source for source, only_within in rows if only_within in (None, partition)]
+def derived_from(session: Session, tenant: str, memory_id: str) -> list[tuple[str, bool]]:
+    """Each derivative's id, and whether its writer had seen the source."""
+    return session.all(_DERIVED, tenant=tenant, target_id=memory_id)
 
 
 def drop(session: Session, tenant: str, memory_id: str) -> None:

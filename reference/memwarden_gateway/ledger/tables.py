@@ -77,7 +77,7 @@ lineage = Table(
     _key("relation"),
     _key("target_id"),
     *_required(BigInteger, "sequence"),
-    *_optional(Text, "only_within"),
+    *_required(Boolean, "was_seen"),
     Index("lineage_by_target", "tenant", "target_id"),
     sqlite_with_rowid=False,
 )

@@ -47,10 +47,13 @@ class CedarPolicy:
         checked = cedarpy.validate_policies(text, _SCHEMA)
         if not checked.validation_passed:
             raise InvalidPolicy(" ".join(checked.errors[0].error.split()))
+        as_json = cedarpy.policies_to_json_str(text)
+        if re.search(r'"type":\s*"Memory"', as_json):
+            raise InvalidPolicy('a rule names a memory by id (Memory::"..."), but policy is shown only its labels')
         self._policies = cedarpy.PolicySet.from_str(text)
         self.version = "cedar:" + hashlib.sha256(text.encode()).hexdigest()[:12]
         # A fact that the policy never names cannot sway it. Leaving those out lets most requests share a cached answer.
-        words = set(re.findall(r"\w+", cedarpy.policies_to_json_str(text)))
+        words = set(re.findall(r"\w+", as_json))
         self._context_names = [name for name in _CONTEXT_PATHS if name in words]
         self._memory_names = [name for name in _MEMORY_ATTRIBUTES if name in words]
         self._context_facts = _tuple_getter([_CONTEXT_PATHS[name] for name in self._context_names])

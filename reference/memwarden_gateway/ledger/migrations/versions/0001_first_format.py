@@ -112,7 +112,7 @@ def upgrade() -> None:
         sa.Column("relation", sa.Text(), nullable=False),
         sa.Column("target_id", sa.Text(), nullable=False),
         sa.Column("sequence", sa.BigInteger(), nullable=False),
-        sa.Column("only_within", sa.Text(), nullable=True),
+        sa.Column("was_seen", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("tenant", "source_id", "relation", "target_id"),
         sqlite_with_rowid=False,
     )
@@ -179,29 +179,30 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
-        "content_partitions",
+        "content_blocks",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("records", sa.BigInteger(), nullable=False),
+        sa.Column("partition", sa.Text(), nullable=False),
+        sa.Column("records", sa.Integer(), nullable=False),
         sa.Column("total_length", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
-        sa.UniqueConstraint("name"),
     )
+    op.create_index("content_blocks_by_partition", "content_blocks", ["partition", "id"])
     op.create_table(
         "content_postings",
-        sa.Column("partition_id", sa.BigInteger(), nullable=False),
+        sa.Column("block_id", sa.BigInteger(), nullable=False),
         sa.Column("term", sa.Text(), nullable=False),
         sa.Column("record_id", sa.BigInteger(), nullable=False),
         sa.Column("count", sa.Integer(), nullable=False),
         sa.Column("length", sa.Integer(), nullable=False),
-        sa.PrimaryKeyConstraint("partition_id", "term", "record_id"),
+        sa.PrimaryKeyConstraint("block_id", "term", "record_id"),
         sqlite_with_rowid=False,
     )
     op.create_table(
         "content_records",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("partition_id", sa.BigInteger(), nullable=False),
+        sa.Column("partition", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("block_id", sa.BigInteger(), nullable=False),
         sa.Column("memory_id", sa.Text(), nullable=False),
         sa.Column("length", sa.Integer(), nullable=False),
         sa.Column("sequence", sa.Text(), nullable=False),
@@ -209,4 +210,4 @@ def upgrade() -> None:
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("content_records_by_key", "content_records", ["partition_id", "key"], unique=True)
+    op.create_index("content_records_by_key", "content_records", ["partition", "key"], unique=True)
