@@ -6,7 +6,7 @@ import math
 import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -69,31 +69,33 @@ def _measure(options: argparse.Namespace, workload: Workload) -> dict[str, list[
     for adapter in ("memory", "graph"):
         starters[f"mgp-gateway {adapter}"] = partial(servers.reference, options.reference, adapter)
     rounds: dict[str, list[Round]] = {name: [] for name in starters}
-    # The servers take turns, so that a slow spell of the machine does not fall on one of them alone.
     for number in range(1, options.rounds + 1):
-        for name, start in starters.items():
-            print(f"Round {number}/{options.rounds}, {name}: ", end="", file=sys.stderr, flush=True)
-            with (
-                tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=options.data_parent) as folder,
-                start(Path(folder)) as port,
-            ):
-                measured = _one_round(port, workload, options.seconds)
-            rounds[name].append(measured)
-            print(", ".join(f"{operation} {each.rate:,.0f}/s" for operation, each in measured.items()), file=sys.stderr)
+        with ExitStack() as running:
+            ports = {}
+            for name, start in starters.items():
+                folder = tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=options.data_parent)
+                ports[name] = running.enter_context(start(Path(running.enter_context(folder))))
+            for name, measured in _one_round(ports, workload, options.seconds).items():
+                rounds[name].append(measured)
+                rates = ", ".join(f"{operation} {each.rate:,.0f}/s" for operation, each in measured.items())
+                print(f"Round {number}/{options.rounds}, {name}: {rates}", file=sys.stderr)
     return rounds
 
 
-def _one_round(port: int, workload: Workload, seconds: float) -> Round:
-    filling = workload.filling()
-    drive(port, filling, 1, _FILL_SECONDS)
-    if next(filling, None):
-        raise BenchmarkError(f"The store was not filled within {_FILL_SECONDS} s.")
-    measured = {}
+def _one_round(ports: dict[str, int], workload: Workload, seconds: float) -> dict[str, Round]:
+    for port in ports.values():
+        filling = workload.filling()
+        drive(port, filling, 1, _FILL_SECONDS)
+        if next(filling, None):
+            raise BenchmarkError(f"The store was not filled within {_FILL_SECONDS} s.")
+    measured: dict[str, Round] = {name: {} for name in ports}
     # Writes come last, so that every server is read at the same size.
     for operation in OPERATIONS:
-        requests = workload.requests(operation)
-        drive(port, requests, CONNECTIONS, _WARM_UP_SECONDS)
-        measured[operation] = drive(port, requests, CONNECTIONS, seconds)
+        # The servers take turns at each operation, so that a slow spell of the machine falls on all of them.
+        for name, port in ports.items():
+            requests = workload.requests(operation)
+            drive(port, requests, CONNECTIONS, _WARM_UP_SECONDS)
+            measured[name][operation] = drive(port, requests, CONNECTIONS, seconds)
     return measured
 
 
@@ -117,8 +119,8 @@ def _print_table(medians: dict[str, Round], ratios: dict[str, float]) -> None:
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.throughput", description=__doc__)
     add = parser.add_argument
-    add("--seconds", type=float, default=5, help="length of each measurement (default: 5)")
-    add("--rounds", type=int, default=3, help="rounds, each on a fresh store; the median is shown (default: 3)")
+    add("--seconds", type=float, default=3, help="length of each measurement (default: 3)")
+    add("--rounds", type=int, default=5, help="rounds, each on a fresh store; the median is shown (default: 5)")
     add("--locomo", type=Path, metavar="DIR", help="use the turns and questions of these LoCoMo files")
     add("--json", type=Path, metavar="FILE", help="also write the figures here")
     add("--at-least", type=float, default=0, metavar="RATIO", help="fail if any operation's ratio is lower")

@@ -80,7 +80,10 @@ def _prepare() -> None:
 def schema_of(model: type[WireModel]) -> Json:
     """A schema that stands alone."""
     _prepare()
-    return {"$schema": _Generator.schema_dialect, **model.model_json_schema(schema_generator=_Generator)}
+    schema = model.model_json_schema(schema_generator=_Generator)
+    # Their order would otherwise depend on which models this process has used.
+    definitions = dict(sorted(schema.pop("$defs", {}).items()))
+    return {"$schema": _Generator.schema_dialect, **schema, "$defs": definitions}
 
 
 def shared_definitions(models: list[type[WireModel]], ref_template: str) -> Json:

@@ -38,7 +38,7 @@ class _StoredVersion(WireModel):
 
 
 def encode(memory: Memory) -> str:
-    return _StoredVersion(format=1, memory=memory).model_dump_json(exclude_unset=True)
+    return f'{{"format":1,"memory":{memory.__pydantic_serializer__.to_json(memory, exclude_unset=True).decode()}}}'
 
 
 def damaged(entry: Entry) -> BackendError:
@@ -62,6 +62,7 @@ class ContentStore:
         self._ledger = ledger
         self._router = router
         self._clock = clock
+        self.is_joined = self._joined(router.serving) is not None
 
     def hash_of(self, body: str) -> bytes:
         return self._ledger.hasher.digest("body", body)

@@ -103,11 +103,13 @@ class Gateway:
             raise backend_error(router.serving, "timeout", "Storage is not answering.", retryable=True) from None
 
     async def _perform(self, request: Request, payload: WireModel) -> Any:
-        op = self._begin(request, payload)
-        try:
-            return await self._attempt(op, payload)
-        except Stale:
-            contested = (op.tenant, op.event.target if "memory_id" in type(payload).model_fields else "")
+        # A wasted attempt costs little only where content joins the ledger's transaction.
+        for is_hopeful in (self.services.content.is_joined, False):
+            op = self._begin(request, payload, is_hopeful=is_hopeful)
+            try:
+                return await self._attempt(op, payload)
+            except Stale:
+                contested = (op.tenant, op.event.target if "memory_id" in type(payload).model_fields else "")
         # The ledger's checks settle races. This queue only stops the losers from all colliding again.
         async with self._queues.setdefault(contested, asyncio.Lock()):
             for _ in range(_MOST_ATTEMPTS):
@@ -127,24 +129,23 @@ class Gateway:
             await self.services.ledger.commit(change)
         except Exception as error:
             await content.abandon(op.pending)
-            if isinstance(error, Stale):
-                raise
+            if isinstance(error, Stale) or await op.has_hoped_in_vain():
+                raise Stale from None
             failure = error if isinstance(error, MGPError) else internal_error(error)
             await self._record_failure(op, failure)
             raise failure from None
         # These refer back to the operation, which would otherwise wait for the garbage collector.
-        change.checks.clear()
-        change.steps.clear()
+        del change.checks[:], change.steps[:], op.hopes[:]
         if op.after_commit:
             await op.after_commit()
         elif op.pending.removals:
             await content.pay(op.pending.removals)
         return result
 
-    def _begin(self, request: Request, payload: WireModel) -> Operation:
+    def _begin(self, request: Request, payload: WireModel, *, is_hopeful: bool = False) -> Operation:
         named = payload.memory if isinstance(payload, WritePayload) else payload
         fallback = "__audit__" if "audit" in request.endpoint.name else f"__{request.endpoint.action}__"
-        return Operation(self.services, request, getattr(named, "memory_id", fallback))
+        return Operation(self.services, request, getattr(named, "memory_id", fallback), is_hopeful=is_hopeful)
 
     async def _record_failure(self, op: Operation, error: MGPError) -> None:
         """If this cannot be recorded either, the caller hears of that failure in place of its own."""

@@ -56,7 +56,7 @@ class Request:
 
 
 class Operation:
-    def __init__(self, services: Services, request: Request, target: str) -> None:
+    def __init__(self, services: Services, request: Request, target: str, *, is_hopeful: bool = False) -> None:
         self.services = services
         self.request = request
         self.caller = caller = request.caller
@@ -64,6 +64,8 @@ class Operation:
         self.hasher = services.ledger.hasher
         self.now = services.clock()
         self.pending = Pending(Change(self.tenant))
+        self._is_hopeful = is_hopeful
+        self.hopes: list[Callable[[Session], object]] = []
         self.after_commit: Callable[[], Awaitable[None]] | None = None
         self.event = Event(
             recorded_at=self.now,
@@ -87,6 +89,17 @@ class Operation:
         answer = await self.read(query)
         self.pending.change.checks.append(lambda session: query(session) == answer)
         return answer
+
+    async def expect_nothing(self, query: Callable[[Session], T]) -> T | None:
+        """`rely_on`, for a query that seldom finds anything. A hopeful attempt leaves it to the commit to look."""
+        if not self._is_hopeful:
+            return await self.rely_on(query)
+        self.hopes.append(query)
+        self.pending.change.checks.append(lambda session: not query(session))
+        return None
+
+    async def has_hoped_in_vain(self) -> bool:
+        return bool(self.hopes) and await self.read(lambda session: any(query(session) for query in self.hopes))
 
     async def entry(self, memory_id: str) -> Entry | None:
         return await self.rely_on(lambda session: catalog.get(session, self.tenant, memory_id))

@@ -41,7 +41,7 @@ def retry_key(op: Operation, payload: WireModel, memory_id: str | None, idempote
 
 async def first_answer(op: Operation, question: Question, key: RetryKey) -> tuple[View, str] | None:
     """The memory that this request already wrote, as the caller may see it now, and the resolution it was given."""
-    answers = await op.rely_on(lambda session: retries.find(session, op.tenant, key.key_hash, op.now))
+    answers = await op.expect_nothing(lambda session: retries.find(session, op.tenant, key.key_hash, op.now))
     if not answers:
         return None
     answer = next((answer for answer in answers if answer.body_hash == key.body_hash), None)

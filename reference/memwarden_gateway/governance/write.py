@@ -49,7 +49,8 @@ def _result(view: View, resolution: str) -> WriteResult:
 
 
 async def _find_existing(op: Operation, incoming: Entry, hint: MergeHint, given_id: str | None) -> Entry | None:
-    if given_id and (same_id := await op.entry(given_id)):
+    look_up = op.expect_nothing if hint.strategy == "create" else op.rely_on
+    if given_id and (same_id := await look_up(lambda session: catalog.get(session, op.tenant, given_id))):
         if not reach.is_in_scope(op.caller, same_id):
             raise reach.other_subject()
         if not reach.can_find(op.caller, same_id):

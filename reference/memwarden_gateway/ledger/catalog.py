@@ -117,7 +117,9 @@ _IN_ANY_TENANT = Statement(
 )
 _ANY = Statement(select(_c.tenant).limit(1))
 _PUT = Statement(upsert(catalog, replacing=[column.name for column in _c if not column.primary_key]))
-_IN_TABLE_ORDER = itemgetter(*([*Entry._fields, "plain_until"].index(column.name) for column in _c))
+_ADD = Statement(insert(catalog))
+_PLACES = {name: place for place, name in enumerate([*Entry._fields, "plain_until", "first_sequence", "sequence"])}
+_IN_TABLE_ORDER = itemgetter(*(_PLACES[column.name] for column in _c))
 _DROP = Statement(delete(catalog).where(*matching(catalog, "tenant", "memory_id")))
 _KEEP_VERSION = Statement(insert(versions))
 _OF_MEMORY = matching(versions, "tenant", "memory_id")
@@ -161,8 +163,9 @@ def is_empty(session: Session) -> bool:
 
 
 def put(session: Session, entry: Entry, sequence: int) -> None:
-    entry = entry._replace(sequence=sequence, first_sequence=entry.first_sequence or sequence)
-    session.run_many(_PUT, [_IN_TABLE_ORDER((*entry, _plain_until(entry)))])
+    statement = _PUT if entry.first_sequence else _ADD
+    row = _IN_TABLE_ORDER((*entry, _plain_until(entry), entry.first_sequence or sequence, sequence))
+    session.run_many(statement, [row])
 
 
 def keep_version(session: Session, entry: Entry) -> None:

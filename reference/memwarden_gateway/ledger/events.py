@@ -55,7 +55,7 @@ def seal(event: Event, tenant: str, sequence: int, previous_hash: bytes) -> Seal
     identifying = {
         "salt": os.urandom(16).hex(),
         "request_id": event.request_id,
-        "policy_context": event.context,
+        "policy_context": event.context.to_wire(),
         "credential": event.credential,
         "target": event.target,
         "disclosed": event.disclosed,
@@ -72,7 +72,7 @@ def seal(event: Event, tenant: str, sequence: int, previous_hash: bytes) -> Seal
         "operation": event.operation,
         "action": event.action,
         "role": event.role,
-        "decision": event.decision,
+        "decision": vars(event.decision),
         "policy_version": event.policy_version,
         "backend": event.backend,
         "result_count": event.result_count,

@@ -40,7 +40,7 @@ def find(session: Session, tenant: str, key_hash: bytes, now: int) -> list[Answe
 
 
 def add(session: Session, tenant: str, key_hash: bytes, answer: Answer, sequence: int, expires_at: int) -> None:
-    session.run(_ADD, tenant=tenant, key_hash=key_hash, sequence=sequence, expires_at=expires_at, **answer._asdict())
+    session.run_many(_ADD, [(tenant, key_hash, sequence, *answer, expires_at)])
 
 
 def blank(session: Session, tenant: str, memory_id: str) -> None:

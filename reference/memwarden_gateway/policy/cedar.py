@@ -101,5 +101,6 @@ class CedarPolicy:
 
 
 def _tuple_getter(paths: list[str]) -> Callable[[object], tuple[Any, ...]]:
-    getters = [attrgetter(path) for path in paths]
-    return lambda source: tuple([get(source) for get in getters])
+    if len(paths) > 1:
+        return attrgetter(*paths)
+    return lambda source: tuple(attrgetter(path)(source) for path in paths) if paths else ()

@@ -52,7 +52,8 @@ class WireModel(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
     def to_wire(self) -> Json:
-        return self.model_dump(exclude_unset=True)
+        wire: Json = self.__pydantic_serializer__.to_python(self, exclude_unset=True)
+        return wire
 
     def __getitem__(self, name: str) -> Any:
         return self.model_dump(exclude_unset=True, include={name})[name]
