@@ -44,12 +44,15 @@ def test_records_are_added_fetched_scanned_and_removed_by_partition(adapter):
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(st.lists(texts, min_size=3, max_size=12), texts)
-def test_the_adapters_rank_alike_and_find_exactly_what_matches(documents, query):
+@given(st.lists(texts, min_size=3, max_size=12), st.sampled_from([1, 40]), texts)
+def test_the_adapters_rank_alike_and_find_exactly_what_matches(documents, copies, query):
+    # Enough copies seal some of the SQL index's blocks and leave others open.
+    documents = documents * copies
+
     async def hits(store):
         handles = await store.add([record(n, text, "aa" if n % 3 else "bb") for n, text in enumerate(documents)])
         await store.remove("bb", handles[:1])
-        request = SearchRequest(partitions=["aa", "bb"], query=query, limit=99, hidden=frozenset(handles[1:2]))
+        request = SearchRequest(partitions=["aa", "bb"], query=query, limit=999, hidden=frozenset(handles[1:2]))
         return list(await store.search(request))
 
     in_memory, in_sqlite = (asyncio.run(hits(opened(name))) for name in ("memory", "sqlite"))
@@ -67,3 +70,17 @@ def test_any_text_matches_itself_and_no_term_holds_a_space(text):
 
 def test_a_run_of_combining_marks_is_cut_before_it_is_normalised():
     assert len(normalise("x" + "\u0301" * 500 + "\u0316" * 500 + "y", "NFC")) == 32
+
+
+def test_removing_records_from_sealed_blocks_leaves_none_of_their_terms():
+    async def terms_after_removals():
+        store = opened("sqlite")
+        handles = await store.add([record(n, f"shared own{n} own{n}") for n in range(200)])
+        terms = []
+        for doomed in ([], handles[1:], handles[:1]):
+            await store.remove("aa", doomed)
+            terms.append({row[0] for row in store.database._writer.execute("SELECT term FROM content_postings")})
+        return terms
+
+    before, one_left, none_left = asyncio.run(terms_after_removals())
+    assert (len(before), one_left, none_left) == (1 + 3 * 64, {"share", "own0"}, set())

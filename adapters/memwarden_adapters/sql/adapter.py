@@ -3,40 +3,30 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from pydantic_core import to_json
+from sqlalchemy import bindparam, delete, insert, select
 
 from ..interface import Adapter, AdapterContext, Description, Hit, Page, Record, SearchRequest, Stored
 from ..text.analysis import analyse, parse_query
+from . import blocks
 from .database import Database
 from .search import SqlCorpus
-from .session import Session, Statement, among, matching
-from .tables import blocks, postings, records
+from .session import Session, Statement, among
+from .tables import records
 
-_BLOCK_RECORDS = 64
 # Above this many indexed terms times query clauses, a search leaves the event loop.
 _LIGHT_SEARCH = 800_000
 _LIGHT_FETCH = 50
 
-_RESIZE = update(blocks).values(
-    records=blocks.c.records + bindparam("more_records"), total_length=blocks.c.total_length + bindparam("more_length")
+_INSERT_RECORD = Statement(
+    insert(records).values({column: bindparam(column.name) for column in records.c if column.name != "id"}).inline()
 )
-_others = blocks.alias("others")
-_NEWEST = select(func.max(_others.c.id)).where(_others.c.partition == bindparam("name")).scalar_subquery()
-_JOIN_BLOCK = Statement(_RESIZE.where(blocks.c.id == _NEWEST, blocks.c.records < _BLOCK_RECORDS).returning(blocks.c.id))
-_LEAVE_BLOCK = Statement(_RESIZE.where(blocks.c.id == bindparam("block")))
-_DROP_IF_EMPTY = Statement(delete(blocks).where(*matching(blocks, "id"), blocks.c.records == 0))
-_START_BLOCK, _INSERT_RECORD = (
-    Statement(insert(table).values({c: bindparam(c.name) for c in table.c if c.name != "id"}).returning(table.c.id))
-    for table in (blocks, records)
-)
-_INSERT_POSTING = Statement(insert(postings))
 _IN_PARTITION = records.c.partition == bindparam("partition")
 _DELETE_RECORDS = Statement(
     delete(records)
     .where(_IN_PARTITION, among(records.c.key, "keys"))
-    .returning(records.c.id, records.c.block_id, records.c.length, records.c.terms)
+    .returning(records.c.block_id, records.c.id, records.c.length, records.c.counts)
 )
-_DELETE_POSTING = Statement(delete(postings).where(*matching(postings, "block_id", "term", "record_id")))
 _BODIES = select(records.c.key, records.c.body).where(_IN_PARTITION)
 _FETCH = Statement(_BODIES.where(among(records.c.key, "keys")))
 _SCAN = Statement(_BODIES.where(records.c.key > bindparam("after")).order_by(records.c.key).limit(bindparam("limit")))
@@ -59,35 +49,30 @@ class SqlAdapter(Adapter):
     def stage_add(self, record: Record) -> Callable[[Session], None]:
         """Does the analysis now, and returns the statements to run in a transaction later."""
         document = analyse(record.text)
-        length = document.length
+        length, counts = document.length, to_json(dict(document.counts)).decode()
 
         def add(session: Session) -> None:
-            [(block,)] = session.all(
-                _JOIN_BLOCK, name=record.partition, more_records=1, more_length=length
-            ) or session.all(_START_BLOCK, partition=record.partition, records=1, total_length=length)
-            [(number,)] = session.all(
-                _INSERT_RECORD,
-                partition=record.partition,
-                key=record.key,
-                block_id=block,
-                memory_id=record.memory_id,
-                length=length,
-                sequence=document.sequence,
-                terms=" ".join(document.counts),
-                body=record.body,
+            block, is_full = blocks.join_open_block(session, record.partition, length)
+            row = (
+                record.partition,
+                record.key,
+                block,
+                record.memory_id,
+                length,
+                document.sequence,
+                counts,
+                record.body,
             )
-            counts = document.counts.items()
-            session.run_many(_INSERT_POSTING, [(block, term, number, count, length) for term, count in counts])
+            session.run_many(_INSERT_RECORD, [row])
+            if is_full:
+                blocks.seal(session, block)
 
         return add
 
     def stage_remove(self, partition: str, handles: Sequence[str]) -> Callable[[Session], None]:
         def remove(session: Session) -> None:
-            removed = session.all(_DELETE_RECORDS, partition=partition, keys=session.listed(handles))
-            for number, block, length, terms in removed:
-                session.run_many(_DELETE_POSTING, [(block, term, number) for term in terms.split(" ")])
-                session.run(_LEAVE_BLOCK, block=block, more_records=-1, more_length=-length)
-                session.run(_DROP_IF_EMPTY, id=block)
+            for removed in session.all(_DELETE_RECORDS, partition=partition, keys=session.listed(handles)):
+                blocks.leave(session, *removed)
 
         return remove
 

@@ -7,19 +7,20 @@ from sqlalchemy import select
 from ..interface import Hit, SearchRequest
 from ..text.analysis import Clause
 from ..text.ranking import Posting, rank
+from .blocks import members, read_entries
 from .session import Row, Session, Statement, among, matching
 from .tables import blocks, postings, records
 
 _BLOCKS = Statement(
-    select(blocks.c.id, blocks.c.records, blocks.c.total_length).where(among(blocks.c.partition, "names"))
+    select(blocks.c.id, blocks.c.records, blocks.c.total_length, blocks.c.is_sealed).where(
+        among(blocks.c.partition, "names")
+    )
 )
 _IN_PARTITIONS = among(records.c.partition, "names")
 _BY_NUMBER = among(records.c.id, "numbers")
 _HIDDEN = Statement(select(records.c.id, records.c.length).where(_IN_PARTITIONS, among(records.c.key, "keys")))
 _POSTINGS = Statement(
-    select(postings.c.record_id, postings.c["count"], postings.c.length).where(
-        among(postings.c.block_id, "blocks"), *matching(postings, "term")
-    )
+    select(postings.c.entries).where(among(postings.c.block_id, "blocks"), *matching(postings, "term"))
 )
 _SEQUENCES = select(records.c.id, records.c.sequence, records.c.length)
 _ALL_SEQUENCES = Statement(_SEQUENCES.where(_IN_PARTITIONS))
@@ -32,7 +33,8 @@ class SqlCorpus:
         self._session = session
         self._names = names = session.listed(request.partitions)
         found = session.all(_BLOCKS, names=names)
-        self._blocks = session.listed(block[0] for block in found)
+        self._sealed = session.listed(block[0] for block in found if block[3])
+        self._unsealed = [member for block in found if not block[3] for member in members(session, block[0])]
         hidden = session.all(_HIDDEN, names=names, keys=session.listed(request.hidden)) if request.hidden else []
         self._hidden = dict[int, int](hidden)
         self.size = sum(block[1] for block in found) - len(self._hidden)
@@ -44,7 +46,9 @@ class SqlCorpus:
         return [Hit(handle=rows[number][1], memory_id=rows[number][2], score=score) for number, score in ranked.items()]
 
     def postings(self, term: str) -> Sequence[Posting]:
-        return self._visible(self._session.all(_POSTINGS, blocks=self._blocks, term=term))
+        sealed = read_entries("".join(row[0] for row in self._session.all(_POSTINGS, blocks=self._sealed, term=term)))
+        unsealed = [(number, counts[term], length) for number, length, counts in self._unsealed if term in counts]
+        return self._visible(sealed + unsealed)
 
     def sequences(self, documents: Collection[int] | None) -> Iterable[tuple[int, str, int]]:
         if documents is None:

@@ -1,22 +1,21 @@
 """The tables of the SQL adapter. The ledger's migrations create them."""
 
-from sqlalchemy import BigInteger, Column, Index, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
 
 metadata = MetaData()
 
 # SQLite numbers rows by itself only in a column declared exactly INTEGER.
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 
-# A partition's index is cut into blocks of a few dozen records. A write then touches the few pages of the newest
-# block, however large the partition is, where one index for all of it would cost a page for every term.
 blocks = Table(
     "content_blocks",
     metadata,
     Column("id", _Serial, primary_key=True),
     Column("partition", Text, nullable=False),
+    Column("is_sealed", Boolean, nullable=False),
     Column("records", Integer, nullable=False),
     Column("total_length", BigInteger, nullable=False),
-    Index("content_blocks_by_partition", "partition", "id"),
+    Index("content_blocks_by_partition", "partition", "is_sealed"),
 )
 
 records = Table(
@@ -29,10 +28,11 @@ records = Table(
     Column("memory_id", Text, nullable=False),
     Column("length", Integer, nullable=False),
     Column("sequence", Text, nullable=False),
-    # Which postings to delete with the record, whatever the analyser has become since.
-    Column("terms", Text, nullable=False),
+    # A JSON object: how often each term occurs.
+    Column("counts", Text, nullable=False),
     Column("body", Text, nullable=False),
     Index("content_records_by_key", "partition", "key", unique=True),
+    Index("content_records_by_block", "block_id"),
 )
 
 postings = Table(
@@ -40,8 +40,7 @@ postings = Table(
     metadata,
     Column("block_id", BigInteger, primary_key=True),
     Column("term", Text, primary_key=True),
-    Column("record_id", BigInteger, primary_key=True),
-    Column("count", Integer, nullable=False),
-    Column("length", Integer, nullable=False),
+    # "[record,count,length]," for each record of the block that holds the term.
+    Column("entries", Text, nullable=False),
     sqlite_with_rowid=False,
 )

@@ -182,19 +182,18 @@ def upgrade() -> None:
         "content_blocks",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("partition", sa.Text(), nullable=False),
+        sa.Column("is_sealed", sa.Boolean(), nullable=False),
         sa.Column("records", sa.Integer(), nullable=False),
         sa.Column("total_length", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("content_blocks_by_partition", "content_blocks", ["partition", "id"])
+    op.create_index("content_blocks_by_partition", "content_blocks", ["partition", "is_sealed"])
     op.create_table(
         "content_postings",
         sa.Column("block_id", sa.BigInteger(), nullable=False),
         sa.Column("term", sa.Text(), nullable=False),
-        sa.Column("record_id", sa.BigInteger(), nullable=False),
-        sa.Column("count", sa.Integer(), nullable=False),
-        sa.Column("length", sa.Integer(), nullable=False),
-        sa.PrimaryKeyConstraint("block_id", "term", "record_id"),
+        sa.Column("entries", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("block_id", "term"),
         sqlite_with_rowid=False,
     )
     op.create_table(
@@ -206,8 +205,9 @@ def upgrade() -> None:
         sa.Column("memory_id", sa.Text(), nullable=False),
         sa.Column("length", sa.Integer(), nullable=False),
         sa.Column("sequence", sa.Text(), nullable=False),
-        sa.Column("terms", sa.Text(), nullable=False),
+        sa.Column("counts", sa.Text(), nullable=False),
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("content_records_by_block", "content_records", ["block_id"])
     op.create_index("content_records_by_key", "content_records", ["partition", "key"], unique=True)

@@ -1,0 +1,82 @@
+"""Keeps the inverted index, which is cut into blocks of one partition's records.
+
+New records gather in the partition's open block, where a search reads their term counts directly. A full block is
+sealed: its postings are written once, a row for each term. So a write does not pay a page for each of its terms, and a
+search reads a row for each block, not for each match.
+"""
+
+from collections import defaultdict
+
+from pydantic_core import from_json
+from sqlalchemy import bindparam, delete, false, func, insert, literal_column, select, true, update
+
+from ..text.ranking import Posting
+from .session import Session, Statement, matching
+from .tables import blocks, postings, records
+
+_FULL_RECORDS = 64
+_FULL_LENGTH = 4096
+
+_RESIZE = update(blocks).values(
+    records=blocks.c.records + bindparam("more_records"), total_length=blocks.c.total_length + bindparam("more_length")
+)
+_THIS_BLOCK = blocks.c.id == bindparam("block")
+_JOIN = Statement(
+    _RESIZE.where(blocks.c.partition == bindparam("name"), blocks.c.is_sealed == false()).returning(
+        blocks.c.id, blocks.c.records, blocks.c.total_length
+    )
+)
+_OPEN = Statement(
+    insert(blocks).values(partition=bindparam("name"), is_sealed=false(), records=0, total_length=0).inline()
+)
+_SEAL = Statement(update(blocks).where(_THIS_BLOCK).values(is_sealed=true()))
+_LEAVE = Statement(_RESIZE.where(_THIS_BLOCK))
+_DROP_IF_EMPTY = Statement(delete(blocks).where(_THIS_BLOCK, blocks.c.records == 0))
+_MEMBERS = Statement(select(records.c.id, records.c.length, records.c.counts).where(*matching(records, "block_id")))
+_ADD_POSTINGS = Statement(insert(postings))
+_OF_TERM = (postings.c.block_id == bindparam("block"), postings.c.term == bindparam("word"))
+_STRIKE = Statement(
+    update(postings)
+    .values(entries=func.replace(postings.c.entries, bindparam("entry"), literal_column("''")))
+    .where(*_OF_TERM)
+)
+_DROP_TERM_IF_EMPTY = Statement(delete(postings).where(*_OF_TERM, postings.c.entries == literal_column("''")))
+
+
+def join_open_block(session: Session, partition: str, length: int) -> tuple[int, bool]:
+    """Counts a new record into a block. Returns the block, and whether to seal it once the record is stored."""
+    while (joined := session.first(_JOIN, name=partition, more_records=1, more_length=length)) is None:
+        session.run(_OPEN, name=partition)
+    block, size, total_length = joined
+    return block, size >= _FULL_RECORDS or total_length >= _FULL_LENGTH
+
+
+def seal(session: Session, block: int) -> None:
+    entries: dict[str, str] = defaultdict(str)
+    for number, length, counts in members(session, block):
+        for term, count in counts.items():
+            entries[term] += _entry(number, count, length)
+    session.run_many(_ADD_POSTINGS, [(block, term, entries[term]) for term in sorted(entries)])
+    session.run(_SEAL, block=block)
+
+
+def leave(session: Session, block: int, number: int, length: int, counts_json: str) -> None:
+    counts = from_json(counts_json)
+    session.run_many(_STRIKE, [(_entry(number, count, length), block, term) for term, count in counts.items()])
+    session.run_many(_DROP_TERM_IF_EMPTY, [(block, term) for term in counts])
+    session.run(_LEAVE, block=block, more_records=-1, more_length=-length)
+    session.run(_DROP_IF_EMPTY, block=block)
+
+
+def members(session: Session, block: int) -> list[tuple[int, int, dict[str, int]]]:
+    """Each record's number, length and term counts."""
+    return [(number, length, from_json(counts)) for number, length, counts in session.all(_MEMBERS, block_id=block)]
+
+
+def read_entries(entries: str) -> list[Posting]:
+    found: list[Posting] = from_json(f"[{entries[:-1]}]")
+    return found
+
+
+def _entry(number: int, count: int, length: int) -> str:
+    return f"[{number},{count},{length}],"
