@@ -1,6 +1,7 @@
 """The adapter contract, on each built-in adapter."""
 
 import asyncio
+import json
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -63,9 +64,11 @@ def test_the_adapters_rank_alike_and_find_exactly_what_matches(documents, copies
 
 @settings(max_examples=500, derandomize=True, deadline=None, database=None)
 @given(st.text())
-def test_any_text_matches_itself_and_no_term_holds_a_space(text):
+def test_any_text_matches_itself_and_no_term_needs_quoting(text):
     assert matched_words(parse_query(text), text) == [clause.word for clause in parse_query(text)]
-    assert all(term and " " not in term for term in analyse(text).counts)
+    assert all(
+        term and " " not in term and json.dumps(term, ensure_ascii=False)[1:-1] == term for term in analyse(text).counts
+    )
 
 
 def test_a_run_of_combining_marks_is_cut_before_it_is_normalised():

@@ -6,6 +6,7 @@ search reads a row for each block, not for each match.
 """
 
 from collections import defaultdict
+from typing import TypeAlias
 
 from pydantic_core import from_json
 from sqlalchemy import bindparam, delete, false, func, insert, literal_column, select, true, update
@@ -13,6 +14,9 @@ from sqlalchemy import bindparam, delete, false, func, insert, literal_column, s
 from ..text.ranking import Posting
 from .session import Session, Statement, matching
 from .tables import blocks, postings, records
+
+# A record's number, its length, and its term counts as JSON.
+Member: TypeAlias = tuple[int, int, str]
 
 _FULL_RECORDS = 64
 _FULL_LENGTH = 4096
@@ -53,8 +57,8 @@ def join_open_block(session: Session, partition: str, length: int) -> tuple[int,
 
 def seal(session: Session, block: int) -> None:
     entries: dict[str, str] = defaultdict(str)
-    for number, length, counts in members(session, block):
-        for term, count in counts.items():
+    for number, length, counts_json in members(session, block):
+        for term, count in from_json(counts_json).items():
             entries[term] += _entry(number, count, length)
     session.run_many(_ADD_POSTINGS, [(block, term, entries[term]) for term in sorted(entries)])
     session.run(_SEAL, block=block)
@@ -68,9 +72,15 @@ def leave(session: Session, block: int, number: int, length: int, counts_json: s
     session.run(_DROP_IF_EMPTY, block=block)
 
 
-def members(session: Session, block: int) -> list[tuple[int, int, dict[str, int]]]:
-    """Each record's number, length and term counts."""
-    return [(number, length, from_json(counts)) for number, length, counts in session.all(_MEMBERS, block_id=block)]
+def members(session: Session, block: int) -> list[Member]:
+    return session.all(_MEMBERS, block_id=block)
+
+
+def postings_among(unsealed: list[Member], term: str) -> list[Posting]:
+    # No term holds a character that JSON escapes, so its count can be found without parsing the rest.
+    key = f'"{term}":'
+    holding = [(number, length, counts.partition(key)[2]) for number, length, counts in unsealed if key in counts]
+    return [(number, int(rest[:-1].partition(",")[0]), length) for number, length, rest in holding]
 
 
 def read_entries(entries: str) -> list[Posting]:

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from ..interface import Hit, SearchRequest
 from ..text.analysis import Clause
 from ..text.ranking import Posting, rank
-from .blocks import members, read_entries
+from .blocks import members, postings_among, read_entries
 from .session import Row, Session, Statement, among, matching
 from .tables import blocks, postings, records
 
@@ -47,8 +47,7 @@ class SqlCorpus:
 
     def postings(self, term: str) -> Sequence[Posting]:
         sealed = read_entries("".join(row[0] for row in self._session.all(_POSTINGS, blocks=self._sealed, term=term)))
-        unsealed = [(number, counts[term], length) for number, length, counts in self._unsealed if term in counts]
-        return self._visible(sealed + unsealed)
+        return self._visible(sealed + postings_among(self._unsealed, term))
 
     def sequences(self, documents: Collection[int] | None) -> Iterable[tuple[int, str, int]]:
         if documents is None:

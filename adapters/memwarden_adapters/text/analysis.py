@@ -80,7 +80,7 @@ _SEQUENCE, _INDEXED, _CLAUSES = itemgetter(0), itemgetter(1), itemgetter(2)
 
 def analyse(text: str) -> Document:
     chunks = _chunks(text)
-    return Document(Counter(chain.from_iterable(map(_INDEXED, chunks))), " " + "".join(map(_SEQUENCE, chunks)))
+    return Document(Counter(chain.from_iterable(map(_INDEXED, chunks))), _sequence(chunks))
 
 
 def parse_query(query: str) -> list[Clause]:
@@ -94,8 +94,13 @@ def parse_query(query: str) -> list[Clause]:
 def matched_words(clauses: Sequence[Clause], text: str) -> list[str]:
     chunks = _chunks(text)
     terms = set(chain.from_iterable(map(_INDEXED, chunks)))
-    sequence = " " + "".join(map(_SEQUENCE, chunks))
-    return [clause.word for clause in clauses if terms.issuperset(clause.terms) and (clause.phrase or "") in sequence]
+    matched = [clause for clause in clauses if terms.issuperset(clause.terms)]
+    sequence = _sequence(chunks) if any(clause.phrase for clause in matched) else ""
+    return [clause.word for clause in matched if (clause.phrase or "") in sequence]
+
+
+def _sequence(chunks: list[_Chunk]) -> str:
+    return " " + "".join(map(_SEQUENCE, chunks))
 
 
 def normalise(text: str, form: Literal["NFC", "NFKC"]) -> str:

@@ -1,6 +1,5 @@
 """BM25 over the partitions of one search. Nothing outside them, and nothing hidden, affects a score."""
 
-import heapq
 import math
 from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol, TypeAlias
@@ -36,12 +35,16 @@ def rank(corpus: Corpus, clauses: Sequence[Clause], limit: int) -> list[tuple[in
         return []
     base, per_term = K1 * (1 - B), K1 * B * size / max(corpus.total_length, 1)
     scores: dict[int, float] = {}
-    score_of = scores.get
     for postings in _postings_by_clause(corpus, clauses):
         weight = (K1 + 1) * math.log(1 + (size - len(postings) + 0.5) / (len(postings) + 0.5))
-        for document, count, length in postings:
-            scores[document] = score_of(document, 0.0) + weight * count / (count + base + per_term * length)
-    return [(document, score) for score, document in heapq.nlargest(limit, zip(scores.values(), scores, strict=True))]
+        gains = {document: weight * count / (count + base + per_term * length) for document, count, length in postings}
+        for document in gains.keys() & scores.keys():
+            gains[document] += scores[document]
+        scores.update(gains)
+    # Sorting bare numbers is so much quicker than sorting pairs that it pays to find the cut-off first.
+    lowest = sorted(scores.values())[-limit] if len(scores) > limit else 0.0
+    best = sorted([(score, document) for document, score in scores.items() if score >= lowest], reverse=True)
+    return [(document, score) for score, document in best[:limit]]
 
 
 def _postings_by_clause(corpus: Corpus, clauses: Sequence[Clause]) -> Iterable[Sequence[Posting]]:

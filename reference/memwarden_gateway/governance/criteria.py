@@ -22,6 +22,7 @@ _FAVOURED_TYPES = {
     "episodic_lookup": "episodic_event",
 }
 _FAVOUR = 1.25
+_NO_INTENT = RecallIntent.model_construct(query_text="")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +62,7 @@ class Criteria:
 
 
 def read_criteria(payload: SearchPayload, settings: Settings) -> Criteria:
-    intent = payload.intent or RecallIntent.model_construct(query_text=payload.query or "")
+    intent = payload.intent or (RecallIntent(query_text=payload.query) if payload.query else _NO_INTENT)
     words = [intent.query_text, payload.query or "", *(intent.keywords or ())]
     text = "\n".join(dict.fromkeys(filter(None, words)))
     if len(text) > settings.max_query_chars:
