@@ -159,3 +159,5 @@ def test_an_admins_look_at_someone_else_is_not_shown_to_its_acting_subject(gatew
     assert for_ana.found("tea", subject=user("bo")) == [for_ana.get(private).data["consumable_text"]]
     assert private not in str(ana.entries())
     assert len(admin.entries(subject=user("ana"), target_memory_id=private)) == 2
+    assert [for_ana.end("purge", private).status for _ in range(2)] == [200, 200]
+    assert private not in str(ana.entries())

@@ -166,9 +166,17 @@ def test_a_restricted_memory_that_policy_omits_does_not_move_anothers_score(gate
     assert [result["score"] for result in ana.results("tea")] == before
 
 
-def test_a_rule_that_could_never_match_is_refused():
-    with pytest.raises(InvalidPolicy, match="by id"):
-        CedarPolicy('forbid (principal, action, resource == Memory::"locked");')
+@pytest.mark.parametrize(
+    ("policy", "cause"),
+    [
+        (DEFAULT_POLICY + 'forbid (principal, action, resource == Memory::"locked");', "by id"),
+        ("// permit", "no permit"),
+    ],
+    ids=["names a memory", "empty"],
+)
+def test_a_policy_that_cannot_do_what_was_meant_is_refused(policy, cause):
+    with pytest.raises(InvalidPolicy, match=cause):
+        CedarPolicy(policy)
 
 
 def test_the_documented_rules_load_and_apply(gateway_with_rule):

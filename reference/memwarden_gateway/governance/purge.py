@@ -32,6 +32,8 @@ async def purge(op: Operation, payload: PurgePayload) -> PurgeResult:
         op.on_commit(lambda session, _: meta.put(session, meta.SCRUB_OWED, new_key()))
     elif await op.was_purged(root):
         op.event.decision = _ALREADY_PURGED
+        # A tombstone does not say whose it was, and an admin reaches them all.
+        op.event.is_for_subject = not op.caller.is_privileged
     else:
         raise await op.missing(root)
     op.after_commit = partial(_confirm, op, root)

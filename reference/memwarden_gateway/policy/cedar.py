@@ -48,6 +48,8 @@ class CedarPolicy:
         if not checked.validation_passed:
             raise InvalidPolicy(" ".join(checked.errors[0].error.split()))
         as_json = cedarpy.policies_to_json_str(text)
+        if '"permit"' not in as_json:
+            raise InvalidPolicy("it has no permit rule, so it would deny every request")
         if re.search(r'"type":\s*"Memory"', as_json):
             raise InvalidPolicy('a rule names a memory by id (Memory::"..."), but policy is shown only its labels')
         self._policies = cedarpy.PolicySet.from_str(text)
