@@ -11,6 +11,8 @@ from memwarden_gateway.ledger import tables as ledger_tables
 from memwarden_gateway.ledger.migrations import migrate
 from memwarden_gateway.settings import SettingsError
 
+from ..support.servers import eventually
+
 
 def test_the_migrations_build_the_tables_that_the_code_expects():
     database = Database(None)
@@ -52,3 +54,12 @@ def test_a_store_is_not_opened_under_another_adapter(start_gateway):
     gateway.agent().write()
     with pytest.raises(SettingsError, match="kept by the sqlite adapter"):
         start_gateway(gateway.data_dir, adapter="other", backend=MemoryAdapter())
+
+
+def test_retry_keys_are_swept_after_a_day(start_gateway):
+    gateway = start_gateway()
+    gateway.agent().write()
+    gateway.clock.advance(24 * 3600)
+    recent = gateway.agent().write().id
+    gateway.restart()
+    eventually(lambda: gateway.sql("SELECT memory_id FROM retries") == [(recent,)])
