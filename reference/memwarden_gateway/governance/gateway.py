@@ -2,7 +2,7 @@
 
 import asyncio
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -19,7 +19,7 @@ from memwarden_adapters.router import backend_error
 
 from ..contract.json_schemas import Envelope, request_model
 from ..contract.validation import read_request
-from ..ledger.commits import Change, Stale
+from ..ledger.commits import Change, Check, Stale
 from ..policy.hook import denial
 from . import audit, discovery, lifecycle
 from .batch import write_batch
@@ -127,15 +127,19 @@ class Gateway:
             assert op.event.decision.decision != "deny", "an operation answered without being allowed"
             change.events.append(op.event)
             await self.services.ledger.commit(change)
-        except Exception as error:
+        except Stale:
             await content.abandon(op.pending)
-            if isinstance(error, Stale) or await op.has_hoped_in_vain():
-                raise Stale from None
+            raise
+        except Exception as error:
             failure = error if isinstance(error, MGPError) else internal_error(error)
-            await self._record_failure(op, failure)
+            try:
+                # A refusal rests on the same reads as a change would. If they are stale, so is it.
+                await self._record_failure(op, failure, change.checks)
+            finally:
+                await content.abandon(op.pending)
             raise failure from None
         # These refer back to the operation, which would otherwise wait for the garbage collector.
-        del change.checks[:], change.steps[:], op.hopes[:]
+        del change.checks[:], change.steps[:]
         if op.after_commit:
             await op.after_commit()
         elif op.pending.removals:
@@ -147,7 +151,7 @@ class Gateway:
         fallback = "__audit__" if "audit" in request.endpoint.name else f"__{request.endpoint.action}__"
         return Operation(self.services, request, getattr(named, "memory_id", fallback), is_hopeful=is_hopeful)
 
-    async def _record_failure(self, op: Operation, error: MGPError) -> None:
+    async def _record_failure(self, op: Operation, error: MGPError, checks: Sequence[Check] = ()) -> None:
         """If this cannot be recorded either, the caller hears of that failure in place of its own."""
         event = replace(
             op.event,
@@ -156,7 +160,7 @@ class Gateway:
             disclosed={},
             result_count=None,
         )
-        await self.services.ledger.commit(Change(op.tenant, events=[event]))
+        await self.services.ledger.commit(Change(op.tenant, checks=list(checks), events=[event]))
 
 
 def _require_known(identity: Identity) -> None:

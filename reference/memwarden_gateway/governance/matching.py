@@ -1,7 +1,6 @@
 """Gets a search's matches from the backend, and believes only those that the catalog confirms."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 from memwarden.protocol import AccessDecision, RetrievalMode
@@ -13,7 +12,6 @@ from . import reach
 from .criteria import Criteria
 from .operation import Operation
 
-_LIGHT_LOOKUP = 200
 _RACE_RETRIES = 2
 
 
@@ -45,8 +43,7 @@ async def find_matches(op: Operation, criteria: Criteria, skipped: int, skip: Ca
     while True:
         request = SearchRequest(partitions=partitions, query=criteria.text, limit=depth, hidden=hidden)
         hits = await router.search(request, criteria.deadline_seconds)
-        lookup = partial(catalog.get_many, tenant=op.tenant, ids=[hit.memory_id for hit in hits])
-        entries = await op.read(lookup, heavy=len(hits) > _LIGHT_LOOKUP)
+        entries = await op.entries([hit.memory_id for hit in hits])
         current = {
             hit.memory_id: (entry, hit.score)
             for hit in hits
@@ -88,7 +85,6 @@ async def _hidden_handles(op: Operation, criteria: Criteria, partitions: list[st
         if (row.is_out_of_date and not criteria.include_expired) or not reach.is_within_binding(op.caller, row.bound_to)
     }
     if restricted := [row.memory_id for row in rows if row.sensitivity == "restricted" and row.handle not in hidden]:
-        lookup = partial(catalog.get_many, tenant=op.tenant, ids=restricted)
-        entries = await op.read(lookup, heavy=len(restricted) > _LIGHT_LOOKUP)
+        entries = await op.entries(restricted)
         hidden.update(entry.handle for entry in entries.values() if op.decide("view", entry).decision == "deny")
     return frozenset(hidden)

@@ -31,6 +31,7 @@ T = TypeVar("T")
 
 log = structlog.get_logger()
 
+_LIGHT_LOOKUP = 200
 _UNDECIDED = denial("undecided", [])
 
 
@@ -65,7 +66,6 @@ class Operation:
         self.now = services.clock()
         self.pending = Pending(Change(self.tenant))
         self._is_hopeful = is_hopeful
-        self.hopes: list[Callable[[Session], object]] = []
         self.after_commit: Callable[[], Awaitable[None]] | None = None
         self.event = Event(
             recorded_at=self.now,
@@ -94,15 +94,17 @@ class Operation:
         """`rely_on`, for a query that seldom finds anything. A hopeful attempt leaves it to the commit to look."""
         if not self._is_hopeful:
             return await self.rely_on(query)
-        self.hopes.append(query)
         self.pending.change.checks.append(lambda session: not query(session))
         return None
 
-    async def has_hoped_in_vain(self) -> bool:
-        return bool(self.hopes) and await self.read(lambda session: any(query(session) for query in self.hopes))
-
     async def entry(self, memory_id: str) -> Entry | None:
         return await self.rely_on(lambda session: catalog.get(session, self.tenant, memory_id))
+
+    async def entries(self, ids: Collection[str]) -> dict[str, Entry]:
+        """Unlike `entry`, this does not make the commit depend on the answer."""
+        return await self.read(
+            lambda session: catalog.get_many(session, self.tenant, ids), heavy=len(ids) > _LIGHT_LOOKUP
+        )
 
     async def existing_entry(self, memory_id: str, *, to_change: bool) -> Entry:
         lookup = self.rely_on if to_change else self.read
@@ -140,7 +142,7 @@ class Operation:
         memories = await self.services.content.load(entries)
         if lost := {entry.memory_id: entry for entry in entries if entry.memory_id not in memories}:
             # Content also goes when another request replaces it, which is no damage.
-            current = await self.read(lambda session: catalog.get_many(session, self.tenant, lost))
+            current = await self.entries(lost)
             if current != lost:
                 raise Stale
         return memories

@@ -1,12 +1,10 @@
 """The checks that stand between any new content and the store, whether it comes by write or by update."""
 
-import math
 from typing import get_args
 
 from memwarden.protocol import Json, Sensitivity
 
 from ..contract.problems import invalid
-from ..ledger import catalog
 from ..ledger.catalog import Entry
 from ..policy import Question
 from . import reach
@@ -56,13 +54,10 @@ def _new_sources(new: Version, previous: Version | None) -> list[str]:
 
 
 def _could_end_sooner(new: Version, previous: Version) -> bool:
-    def end(entry: Entry) -> float:
-        return min((time for time in (entry.expires_at, entry.valid_to) if time is not None), default=math.inf)
-
     was, will_be = previous.entry, new.entry
     return (
         will_be.retention_policy != was.retention_policy
-        or end(will_be) < end(was)
+        or (will_be.ends_at is not None and (was.ends_at is None or will_be.ends_at < was.ends_at))
         or (will_be.valid_from or 0) > max(was.valid_from or 0, will_be.stored_at)
         # A memory is purged with whatever it is derived from.
         or bool(_new_sources(new, previous))
@@ -72,7 +67,7 @@ def _could_end_sooner(new: Version, previous: Version) -> bool:
 async def _link_sources(op: Operation, new: Version, previous: Version | None) -> None:
     if not (sources := _new_sources(new, previous)):
         return
-    found = await op.read(lambda session: catalog.get_many(session, op.tenant, sources))
+    found = await op.entries(sources)
     visible = {source: entry for source, entry in found.items() if reach.can_find(op.caller, entry)}
     op.rely_on_standing(visible.values())
     for source in sources:

@@ -67,6 +67,11 @@ class Entry(NamedTuple):
         return (self.valid_from is None or self.valid_from <= now) and (self.valid_to is None or now < self.valid_to)
 
     @property
+    def ends_at(self) -> int | None:
+        """When its TTL or its validity runs out, whichever is first."""
+        return min((end for end in (self.expires_at, self.valid_to) if end is not None), default=None)
+
+    @property
     def standing(self) -> tuple[int, str, str, str]:
         """All that decides who may see the memory."""
         return (self.first_sequence, self.state, self.sensitivity, self.partition)
@@ -195,4 +200,4 @@ def _plain_until(entry: Entry) -> int | None:
     is_yet_to_start = (entry.valid_from or _ALWAYS) > entry.stored_at
     if entry.state == "expired" or entry.bound_to or entry.sensitivity == "restricted" or is_yet_to_start:
         return _ALWAYS
-    return min((end for end in (entry.expires_at, entry.valid_to) if end is not None), default=None)
+    return entry.ends_at
