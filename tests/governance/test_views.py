@@ -10,12 +10,13 @@ from memwarden_gateway.policy.cedar import DEFAULT_POLICY, CedarPolicy, InvalidP
 from ..support.agents import user
 from ..support.published import ROOT
 
+# The decimal point keeps the figure from turning up by chance in a random id.
 SALARY = {
-    "content": {"fact_value": 91234, "keywords": ["salary", "91234"], "summary": "On 91234", "n": [{"ok": True}]},
-    "evidence": [{"kind": "document_excerpt", "ref": "slip-91234", "excerpt": "Pay: 91234"}],
-    "evidence_refs": ["slip-91234"],
-    "extensions": {"hr:pay": 91234},
-    "backend_ref": {"note": "91234"},
+    "content": {"fact_value": 91234.5, "keywords": ["salary", "91234.5"], "summary": "On 91234.5", "n": [{"ok": True}]},
+    "evidence": [{"kind": "document_excerpt", "ref": "slip-91234.5", "excerpt": "Pay: 91234.5"}],
+    "evidence_refs": ["slip-91234.5"],
+    "extensions": {"hr:pay": 91234.5},
+    "backend_ref": {"note": "91234.5"},
 }
 
 
@@ -44,7 +45,7 @@ def test_the_permission_table(ana, admin):
 
 @pytest.mark.parametrize("label", ["confidential", "restricted"])
 def test_a_hidden_figure_is_in_no_field_of_any_reply(gateway, ana, label):
-    memory = ana.memory("Ana's salary is 91234", memory_id="pay", sensitivity=label, **SALARY)
+    memory = ana.memory("Ana's salary is 91234.5", memory_id="pay", sensitivity=label, **SALARY)
     hint = {"dedupe_key": "pay"}
     replies = [
         ana.call("write", "r1", memory=memory, merge_hint={"strategy": "create", **hint}),
@@ -59,10 +60,10 @@ def test_a_hidden_figure_is_in_no_field_of_any_reply(gateway, ana, label):
         ana.patch("pay", type="preference", content={"preference": 7}),
     ]
     assert [reply.status for reply in replies] == [200] * 6 + [409, 200, 200, 400]
-    assert [reply.text for reply in replies if "91234" in reply.text] == []
-    (result,) = ana.results("91234")
-    assert (result["matched_terms"], "91234" in str(result)) == ([], False)
-    assert "91234" in gateway.admin().get("pay").text
+    assert [reply.text for reply in replies if "91234.5" in reply.text] == []
+    (result,) = ana.results("91234.5")
+    assert (result["matched_terms"], "91234.5" in str(result)) == ([], False)
+    assert "91234.5" in gateway.admin().get("pay").text
 
 
 def test_a_masked_view_keeps_the_keys(ana):
@@ -110,14 +111,14 @@ def test_an_admin_can_lower_a_label_and_search_any_subject(ana, admin):
 
 def test_the_summary_view(gateway_with_rule):
     ana = gateway_with_rule('permit (principal, action == Action::"view_summary", resource);').agent()
-    ana.write("Ana's salary is 91234", sensitivity="confidential", content={"summary": "Ana's pay"})
-    (result,) = ana.results("salary 91234 pay")
+    ana.write("Ana's salary is 91234.5", sensitivity="confidential", content={"summary": "Ana's pay"})
+    (result,) = ana.results("salary 91234.5 pay")
     assert (result["return_mode"], result["consumable_text"], result["matched_terms"]) == (
         "summary",
         "Ana's pay",
         ["pay"],
     )
-    assert (result["redaction_info"]["summary_generated"], "91234" in str(result)) == (True, False)
+    assert (result["redaction_info"]["summary_generated"], "91234.5" in str(result)) == (True, False)
     assert ana.write("No summary", sensitivity="confidential").data["return_mode"] == "metadata_only"
 
 
