@@ -70,6 +70,8 @@ class AdapterContext:
     """What the gateway hands an adapter when it opens it."""
 
     data_dir: Path
+    location: Path | None = None
+    """Where the user asked this adapter to keep its files, if not under `data_dir`."""
     _database: "Database | None" = None
 
 
@@ -102,6 +104,10 @@ class Adapter(ABC):
     @abstractmethod
     async def scan(self, partition: str, cursor: str | None, limit: int) -> Page:
         """List a partition's records, a page at a time."""
+
+    async def scrub(self) -> bool:
+        """Called some time after a purge, to clear traces of removed records from files. False asks to try again."""
+        return True
 
     async def close(self) -> None:  # noqa: B027
         """Release connections and files, if there are any."""

@@ -57,6 +57,9 @@ class Router:
             if (cursor := page.cursor) is None:
                 return None
 
+    async def scrub(self) -> bool:
+        return await self._call(self.serving, self._adapters[self.serving].scrub(), None)
+
     async def close(self) -> None:
         for adapter in self._adapters.values():
             await adapter.close()

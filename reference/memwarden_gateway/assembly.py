@@ -54,13 +54,17 @@ async def open_gateway(
             raise SettingsError(f"Cannot open the store in {settings.data_dir}: {error}") from None
         opened.push_async_callback(ledger.finish)
         await _claim_store(ledger, settings)
-        adapter = adapter or adapter_class.open(AdapterContext(data_dir=settings.data_dir, _database=database))
+        location = {"file": settings.file_storage_dir, "graph": settings.graph_db_path}.get(settings.adapter)
+        context = AdapterContext(data_dir=settings.data_dir, location=location, _database=database)
+        adapter = adapter or adapter_class.open(context)
         router = Router(settings.adapter, adapter, holding=SqlAdapter(database))
         opened.push_async_callback(router.close)
         content = ContentStore(ledger, router, clock)
         services = Services(settings, ledger, router, content, policy, clock, asyncio.Event())
         opened.push_async_callback(Housekeeper(services).stop)
-        yield Gateway(services, keyring)
+        gateway = Gateway(services, keyring)
+        opened.push_async_callback(gateway.close)
+        yield gateway
 
 
 def _load_policy(settings: Settings) -> CedarPolicy:

@@ -17,6 +17,7 @@ _GATEWAY_PREFIXED = frozenset(
     {"host", "port", "log_level", "log_format", "auth_mode", "api_key", "bearer_token"}
     | {"tenant_header", "require_tenant_header"}
 )
+_PATHS = ("data_dir", "audit_log", "policy", "file_storage_dir", "graph_db_path")
 
 ConflictMode: TypeAlias = Literal[
     "latest_wins", "source_priority", "confidence_weighted", "coexist_with_validity_window", "manual_review_required"
@@ -40,8 +41,21 @@ class Settings(BaseModel):
         description="Folder for the ledger, the memories and admin.key. Default: your user data folder.",
     )
     adapter: Annotated[str, AfterValidator(str.lower)] = Field(
-        default="sqlite", description="Where memories are kept: sqlite, memory, or an installed plug-in."
+        default="sqlite", description="Where memories are kept: sqlite, memory, file, graph, postgres, or a plug-in."
     )
+    file_storage_dir: _Path | None = Field(
+        default=None, description="The file adapter's folder. Default: memories, in the data folder."
+    )
+    graph_db_path: _Path | None = Field(
+        default=None, description="The graph adapter's database. Default: graph.db, in the data folder."
+    )
+    postgres_dsn: str | None = Field(
+        default=None,
+        min_length=1,
+        repr=False,
+        description="The postgres adapter's database, which holds the ledger too.",
+    )
+    workers: int = Field(default=1, ge=1, le=256, description="How many processes serve requests.")
     audit_log: _Path | None = Field(
         default=None, description="Also append each audit event to this JSON Lines file; - is standard output."
     )
@@ -71,6 +85,7 @@ class Settings(BaseModel):
     max_id_chars: _Size = Field(default=512, description="Longest id, key or policy context value.")
     max_query_chars: _Size = Field(default=32_000, description="Longest query or reason.")
     max_batch_items: _Size = Field(default=1000, description="Most items in a batch, or in derived_from.")
+    max_import_items: _Size = Field(default=10_000, description="Most memories in an import that is not a task.")
     max_page_size: _Size = Field(default=1000, description="Larger page sizes are lowered to this.")
 
     @model_validator(mode="after")
@@ -84,6 +99,14 @@ class Settings(BaseModel):
                 f"--host {self.host} would let anyone on the network claim any tenant: "
                 "set --auth-mode, or --allow-unauthenticated-network"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _check_storage(self) -> Self:
+        if self.adapter == "postgres" and not self.postgres_dsn:
+            raise ValueError("--adapter postgres needs --postgres-dsn")
+        if self.adapter == "memory" and self.workers > 1:
+            raise ValueError("--workers needs a store that processes can share, which the memory adapter is not")
         return self
 
 
@@ -140,6 +163,6 @@ def _read_file(path: Path) -> dict[str, Any]:
         name = key.lower().replace("-", "_")
         if name in values:
             raise SettingsError(f"{path} sets {name} twice")
-        is_path = name in ("data_dir", "audit_log", "policy") and isinstance(value, str) and value != "-"
+        is_path = name in _PATHS and isinstance(value, str) and value != "-"
         values[name] = path.parent / Path(value).expanduser() if is_path else value
     return values

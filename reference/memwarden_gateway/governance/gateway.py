@@ -102,6 +102,9 @@ class Gateway:
         except TimeoutError:
             raise backend_error(router.serving, "timeout", "Storage is not answering.", retryable=True) from None
 
+    async def close(self) -> None:
+        pass
+
     async def _perform(self, request: Request, payload: WireModel) -> Any:
         # A wasted attempt costs little only where content joins the ledger's transaction.
         for is_hopeful in (self.services.content.is_joined, False):

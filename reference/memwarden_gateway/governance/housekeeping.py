@@ -56,7 +56,7 @@ class Housekeeper:
             return
         started = time.monotonic()
         try:
-            is_clean = await self._ledger.database.scrub()
+            is_clean = await self._ledger.database.scrub() & await self._services.router.scrub()
         finally:
             self._next_scrub = time.monotonic() + _REST_PER_SCRUB * (time.monotonic() - started)
         if is_clean:

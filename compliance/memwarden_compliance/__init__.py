@@ -1,0 +1,1 @@
+"""Black-box checks for any MGP gateway, and for any adapter."""
