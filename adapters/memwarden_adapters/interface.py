@@ -11,6 +11,8 @@ from memwarden.protocol import RetrievalMode, ScoreKind
 if TYPE_CHECKING:
     from .sql.database import Database
 
+_SCAN_PAGE = 500
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Record:
@@ -26,6 +28,8 @@ class Record:
     """What a search should match."""
     body: str
     """JSON, to be returned unchanged."""
+    nodes: tuple[str, ...] = ()
+    """Distinct strings under which `linked` should find the record. Only an adapter with a graph is given any."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,10 +63,20 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Anchor:
+    """Stands for the records that have one of the nodes, and those whose text holds every word of the name."""
+
+    nodes: tuple[str, ...]
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Description:
     backend_kind: str
     retrieval_mode: RetrievalMode = "lexical"
     score_kind: ScoreKind = "backend_local"
+    has_graph: bool = False
+    """Whether the adapter keeps `Record.nodes` and implements `linked`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -104,6 +118,21 @@ class Adapter(ABC):
     @abstractmethod
     async def scan(self, partition: str, cursor: str | None, limit: int) -> Page:
         """List a partition's records, a page at a time."""
+
+    async def find_handle(self, partition: str, key: str) -> str | None:
+        """Recovers the handle of a record whose writer died before it could note it. Override it to spare the scan."""
+        cursor = None
+        while True:
+            page = await self.scan(partition, cursor, _SCAN_PAGE)
+            for stored in page.records:
+                if stored.key == key:
+                    return stored.handle
+            if (cursor := page.cursor) is None:
+                return None
+
+    async def linked(self, anchors: Sequence[Anchor], request: SearchRequest) -> Mapping[Anchor, Sequence[Hit]]:
+        """Up to the limit for each anchor: the best matches for the query, then the rest with score 0, newest first."""
+        raise NotImplementedError
 
     async def scrub(self) -> bool:
         """Called some time after a purge, to clear traces of removed records from files. False asks to try again."""

@@ -6,14 +6,13 @@ from typing import TypeVar
 
 from memwarden import BackendError
 
-from .interface import Adapter, Hit, Record, SearchRequest
+from .interface import Adapter, Anchor, Hit, Record, SearchRequest
 from .sql.adapter import SqlAdapter
 
 T = TypeVar("T")
 
 HOLDING = "holding"
 DEADLINE_SECONDS = 30.0
-_SCAN_PAGE = 500
 
 
 def backend_error(backend: str, reason: str, message: str, *, retryable: bool) -> BackendError:
@@ -46,16 +45,13 @@ class Router:
     async def search(self, request: SearchRequest, deadline_seconds: float = DEADLINE_SECONDS) -> Sequence[Hit]:
         return await self._call(self.serving, self._adapters[self.serving].search(request), deadline_seconds)
 
+    async def linked(
+        self, anchors: Sequence[Anchor], request: SearchRequest, deadline_seconds: float
+    ) -> Mapping[Anchor, Sequence[Hit]]:
+        return await self._call(self.serving, self._adapters[self.serving].linked(anchors, request), deadline_seconds)
+
     async def find_handle(self, backend: str, partition: str, key: str) -> str | None:
-        """Recovers the handle of a record whose writer died before it could note it."""
-        cursor = None
-        while True:
-            page = await self._call(backend, self._adapters[backend].scan(partition, cursor, _SCAN_PAGE))
-            for stored in page.records:
-                if stored.key == key:
-                    return stored.handle
-            if (cursor := page.cursor) is None:
-                return None
+        return await self._call(backend, self._adapters[backend].find_handle(partition, key))
 
     async def scrub(self) -> bool:
         return await self._call(self.serving, self._adapters[self.serving].scrub(), None)
