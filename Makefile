@@ -12,7 +12,7 @@ run: $(INSTALLED)
 install: $(INSTALLED)
 
 test: $(INSTALLED) $(REFERENCE)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses logical --maxprocesses 8 --dist worksteal $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

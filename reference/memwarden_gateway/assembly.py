@@ -3,13 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import cast
 
 from filelock import FileLock
 
+from memwarden import BackendError
 from memwarden_adapters import Adapter, AdapterContext
 from memwarden_adapters.registry import AdapterUnavailable, load_adapter
 from memwarden_adapters.router import Router
 from memwarden_adapters.sql.adapter import SqlAdapter
+from memwarden_adapters.sql.base import SqlDatabase, Unusable
 from memwarden_adapters.sql.database import Database
 from memwarden_adapters.sql.session import Session
 
@@ -19,6 +22,7 @@ from .governance.content import ContentStore
 from .governance.gateway import Gateway
 from .governance.housekeeping import Housekeeper
 from .governance.identity import Keyring
+from .governance.key_sharing import sharing_admin_key
 from .governance.operation import Services
 from .ledger import catalog, meta, owed
 from .ledger.migrations import UnknownFormat
@@ -38,22 +42,25 @@ async def open_gateway(
         policy = policy or _load_policy(settings)
         try:
             adapter_class = type(adapter) if adapter else load_adapter(settings.adapter)
-            sink = _open_sink(settings)
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            sink = _open_sink(settings)
             # Two first starts at once would otherwise both make a key, and fight over switching the journal mode.
             with FileLock(settings.data_dir / "start.lock"):
                 keyring = Keyring(settings, ensure_admin_key(settings.data_dir))
-                database = Database(None if settings.adapter == "memory" else settings.data_dir / DATABASE_FILE)
+                database = cast(Database, _open_database(settings))
                 opened.callback(database.close)
                 ledger = await Ledger.open(database, sink)
+            opened.push_async_callback(ledger.finish)
+            await _claim_store(ledger, settings)
+            if _postgres_dsn(settings):
+                await opened.enter_async_context(sharing_admin_key(ledger, keyring))
         except AdapterUnavailable as error:
             raise SettingsError(str(error)) from None
         except OSError as error:
             raise SettingsError(f"Cannot use {error.filename or settings.data_dir}: {error.strerror}") from None
-        except (UnknownFormat, Database.Error) as error:
-            raise SettingsError(f"Cannot open the store in {settings.data_dir}: {error}") from None
-        opened.push_async_callback(ledger.finish)
-        await _claim_store(ledger, settings)
+        except (UnknownFormat, Unusable, BackendError, Database.Error) as error:
+            place = "PostgreSQL" if _postgres_dsn(settings) else settings.data_dir
+            raise SettingsError(f"Cannot open the store in {place}: {error}") from None
         location = {"file": settings.file_storage_dir, "graph": settings.graph_db_path}.get(settings.adapter)
         context = AdapterContext(data_dir=settings.data_dir, location=location, _database=database)
         adapter = adapter or adapter_class.open(context)
@@ -67,6 +74,18 @@ async def open_gateway(
         yield gateway
 
 
+def _postgres_dsn(settings: Settings) -> str | None:
+    return settings.postgres_dsn if settings.adapter == "postgres" else None
+
+
+def _open_database(settings: Settings) -> SqlDatabase:
+    if dsn := _postgres_dsn(settings):
+        from memwarden_adapters.sql.postgres.database import PostgresDatabase
+
+        return PostgresDatabase(dsn)
+    return Database(None if settings.adapter == "memory" else settings.data_dir / DATABASE_FILE)
+
+
 def _load_policy(settings: Settings) -> CedarPolicy:
     try:
         return CedarPolicy(read_user_file(settings.policy)) if settings.policy else CedarPolicy()
@@ -78,7 +97,7 @@ def _open_sink(settings: Settings) -> AuditSink | None:
     if settings.audit_log is None:
         return None
     settings.audit_log.parent.mkdir(parents=True, exist_ok=True)
-    sink = AuditSink(settings.audit_log)
+    sink = AuditSink(settings.audit_log, settings.data_dir / "audit.lock" if _postgres_dsn(settings) else None)
     sink.write([])
     return sink
 

@@ -8,11 +8,12 @@ import pytest
 def test_one_damaged_record_is_reported_by_id_and_the_rest_are_served(gateway, ana, adapter):
     damaged = ana.write("tea", memory_id="damaged").id
     ana.write_many([ana.memory(f"tea number {n}") for n in range(3)])
-    if adapter == "sqlite":
-        gateway.sql("UPDATE content_records SET body = substr(body, 1, 40) WHERE memory_id = 'damaged'")
-    else:
+    cut_short = "UPDATE content_records SET body = substr(body, 1, 40) WHERE memory_id = 'damaged'"
+    if adapter == "memory":
         (bodies,) = gateway.gateway.services.router.adapter(adapter)._bodies.values()
         bodies.update({key: body.replace('"tea"', '"gin"') for key, body in bodies.items()})
+    else:
+        gateway.sql(cut_short)
 
     page = ana.call("search", query="tea", limit=3).data
     (failure,) = page["partial_failure"]["failed_backends"]
@@ -22,20 +23,28 @@ def test_one_damaged_record_is_reported_by_id_and_the_rest_are_served(gateway, a
     assert "partial_failure" not in ana.call("search", query="tea").data
 
 
+def set_read_only(gateway, value):
+    if gateway.settings.adapter == "postgres":
+        gateway.sql(f"SET default_transaction_read_only = {value}")
+    else:
+        gateway.gateway.services.ledger.database._writer.execute(f"PRAGMA query_only = {value}")
+
+
 def test_an_unwritable_ledger_refuses_everything_and_recovers_without_a_restart(gateway, ana):
     memory_id = ana.write().id
-    writer = gateway.gateway.services.ledger.database._writer
-    writer.execute("PRAGMA query_only = ON")
+    set_read_only(gateway, "ON")
     for reply in (ana.write("lost"), ana.get(memory_id), ana.call("search", query="tea"), ana.get("absent")):
         assert (reply.refusal, reply.error["details"]["retryable"]) == ((502, "unavailable"), True)
     assert gateway.http.get("/readyz").status_code == 503
-    writer.execute("PRAGMA query_only = OFF")
+    set_read_only(gateway, "OFF")
     assert (gateway.http.get("/readyz").status_code, ana.found("lost tea")) == (200, ["Ana likes tea"])
 
 
-def test_a_change_that_fails_does_not_take_its_commit_group_with_it(gateway, ana):
+def test_a_change_that_fails_does_not_take_its_commit_group_with_it(gateway, ana, adapter):
     gateway.sql(
-        "CREATE TRIGGER fault BEFORE INSERT ON catalog WHEN new.memory_id = 'm2' BEGIN SELECT raise(FAIL, 'x'); END"
+        "ALTER TABLE catalog ADD fault int GENERATED ALWAYS AS (1 / (memory_id != 'm2')::int) STORED"
+        if adapter == "postgres"
+        else "CREATE TRIGGER bad BEFORE INSERT ON catalog WHEN new.memory_id = 'm2' BEGIN SELECT raise(FAIL, 'x'); END"
     )
     items = [{"memory": ana.memory(f"tea {n}", memory_id=f"m{n}")} for n in range(5)]
     results = ana.call("write/batch", items=items).data["results"]

@@ -7,6 +7,7 @@ import pytest
 from memwarden.protocol import AccessDecision, PolicyContext
 from memwarden_gateway.ledger.commits import Change
 from memwarden_gateway.ledger.events import Event
+from memwarden_gateway.ledger.tables import metadata
 
 from ..support.agents import in_parallel, user
 from ..support.published import published_validator
@@ -95,8 +96,7 @@ def test_the_sink_has_each_event_before_the_reply_and_nothing_holds_content(star
         published_validator("audit-event").validate(last)
         assert last["request_id"] == f"r{number}"
     assert [json.loads(line) for line in sink.read_text().splitlines()] == ana.events()
-    tables = gateway.sql("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'content%'")
-    assert "walrus" not in str([gateway.sql(f"SELECT * FROM {name}") for (name,) in tables]) + sink.read_text()
+    assert "walrus" not in str([gateway.sql(f"SELECT * FROM {name}") for name in metadata.tables]) + sink.read_text()
 
 
 def test_half_a_line_in_the_sink_does_not_swallow_the_next_event(start_gateway, tmp_path):

@@ -36,14 +36,14 @@ def test_a_summary_does_not_outlive_its_source(gateway, ana, adapter):
     digest = ana.write("Digest: zymurgitis", derived_from=[summary]).id
     ana.write("Ana likes tea")
     ana.patch(source, content={"statement": "Ana has mild zymurgitis"}, derived_from=[digest])
-    assert bool(gateway.files_holding("zymurgit")) == (adapter != "memory")
+    assert bool(gateway.copies_of("zymurgit")) == (adapter != "memory")
 
     ana.call("purge", "erase-1", memory_id=source)
     assert ana.found_with_expired("Ana zymurgitis") == ["Ana likes tea"]
     events = ana.events(request_id="erase-1")
     assert [event["target_memory_id"] for event in events] == [summary, digest, source]
     assert events[-1]["lineage_refs"] == [summary, digest]
-    eventually(lambda: not gateway.files_holding("zymurgit"))
+    eventually(lambda: not gateway.copies_of("zymurgit"))
     gateway.restart()
     assert [gateway.agent().get(memory_id).status for memory_id in (source, summary, digest)] == [404] * 3
 

@@ -72,6 +72,21 @@ class _Running:
         return found.stdout.split()
 
 
+class _QuickToStop(uvicorn.Server):
+    """uvicorn's own looks for the signal to stop ten times a second, and then sleeps as long again."""
+
+    async def main_loop(self):
+        await self.stopping.wait()
+
+    async def shutdown(self, sockets=None):
+        for server in self.servers:
+            server.close()
+        for connection in list(self.server_state.connections):
+            connection.shutdown()
+        await asyncio.gather(*self.server_state.tasks)
+        await asyncio.sleep(0)
+
+
 class ThreadGateway(_Running):
     def __init__(self, data_dir, *, backend=None, hook=None, clock=None, **settings):
         self.data_dir = data_dir
@@ -93,7 +108,8 @@ class ThreadGateway(_Running):
                 config = uvicorn.Config(
                     Application(self.gateway), lifespan="off", ws="none", log_config=None, access_log=False
                 )
-                self._server = uvicorn.Server(config)
+                self._server = _QuickToStop(config)
+                self._server.stopping = asyncio.Event()
                 with socket.create_server(("127.0.0.1", 0)) as listener:
                     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     ready.set_result(f"http://127.0.0.1:{listener.getsockname()[1]}")
@@ -103,7 +119,8 @@ class ThreadGateway(_Running):
 
     def stop(self):
         self.http.close()
-        self._server.should_exit = True
+        if self._thread.is_alive():
+            self._loop.call_soon_threadsafe(self._server.stopping.set)
         self._thread.join(30)
 
     def restart(self):
@@ -114,11 +131,21 @@ class ThreadGateway(_Running):
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result(30)
 
     def sql(self, statement, *parameters):
-        """Looks into the ledger, or tampers with it."""
-        ledger = self.gateway.services.ledger
-        return self.run(
-            ledger.keep_books(lambda session: session._connection.execute(statement, parameters).fetchall())
-        )
+        """Looks into the ledger, or tampers with it. Placeholders are `?` on every database."""
+        if self.settings.adapter == "postgres" and parameters:
+            statement = statement.replace("%", "%%").replace("?", "%s")
+
+        def execute(session):
+            cursor = session._connection.execute(statement, *([parameters] if parameters else []))
+            return cursor.fetchall() if cursor.description else []
+
+        return self.run(self.gateway.services.ledger.keep_books(execute))
+
+    def copies_of(self, text):
+        """The files that hold it and, in PostgreSQL, the tables. A purge does not erase that server's disk."""
+        listing = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
+        tables = [name for (name,) in self.sql(listing)] if self.settings.adapter == "postgres" else []
+        return self.files_holding(text) + [name for name in tables if text in str(self.sql(f"SELECT * FROM {name}"))]
 
     def chain_problems(self):
         reports = self.run(self.gateway.services.ledger.read(verify_chains))

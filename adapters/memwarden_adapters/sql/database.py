@@ -9,7 +9,7 @@ import asyncio
 import sqlite3
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
@@ -18,6 +18,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, StaticPool, create_engine
 from sqlalchemy.dialects import sqlite
 
+from .base import SqlDatabase
 from .session import Session
 
 T = TypeVar("T")
@@ -45,7 +46,7 @@ def read_only(path: Path) -> Iterator[Session]:
         yield Session(connection, _DIALECT)
 
 
-class Database:
+class Database(SqlDatabase):
     """`path=None` keeps everything in memory."""
 
     Error = sqlite3.Error
@@ -71,7 +72,6 @@ class Database:
         return self._path is not None
 
     async def read(self, work: Callable[[Session], T], *, heavy: bool = False, snapshot: bool = False) -> T:
-        """With `snapshot`, no commit comes between the statements of `work`."""
         if not self.is_durable:
             return work(self._write_session)
         if heavy:
@@ -79,8 +79,8 @@ class Database:
         return self._read(work, snapshot)
 
     @asynccontextmanager
-    async def transaction(self) -> AsyncIterator[None]:
-        """Excludes every other writer, in any process. Leaving the block commits to disk."""
+    async def transaction(self, scopes: Collection[str] | None = None) -> AsyncIterator[None]:
+        """SQLite has one writer at a time, whatever the scopes."""
         async with self._write_lock:
             await self._begin()
             try:
@@ -91,7 +91,6 @@ class Database:
                 raise
 
     async def write(self, work: Callable[[Session], T], *, heavy: bool = False) -> T:
-        """Runs `work` inside the open transaction."""
         if heavy:
             return await self._off_loop(lambda: work(self._write_session))
         return work(self._write_session)
@@ -103,7 +102,6 @@ class Database:
 
     @contextmanager
     def schema_connection(self) -> Iterator[Connection]:
-        """A SQLAlchemy connection in an exclusive transaction, for migrations at start-up."""
         engine = create_engine("sqlite://", creator=lambda: self._writer, poolclass=StaticPool)
         self._wait_for_locks(int(_LOCK_WAIT_SECONDS * 1000))
         try:

@@ -9,7 +9,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pydantic_core import to_json
 from sqlalchemy import ClauseElement, ColumnElement, Dialect, Insert, Table, bindparam, func, select
-from sqlalchemy.dialects import sqlite
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 Row: TypeAlias = tuple[Any, ...]
 
@@ -37,9 +40,27 @@ class Statement:
         return _Compiled(str(compiled), constants, in_order)
 
 
+class _Among(FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_Among)
+def _among_in_sqlite(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, listed = element.clauses
+    return f"({compiler.process(column.in_(select(func.json_each(listed).table_valued('value'))), **options)})"
+
+
+@compiles(_Among, "postgresql")
+def _among_in_postgresql(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, listed = element.clauses
+    kind = column.type.compile(compiler.dialect)
+    values = f"ARRAY(SELECT json_array_elements_text({compiler.process(listed, **options)})::{kind})"
+    return f"({compiler.process(column, **options)} = ANY({values}))"
+
+
 def among(column: ColumnElement[Any], name: str) -> ColumnElement[bool]:
     """`column IN` a list that is bound as one value (see `Session.listed`), so that the SQL never varies."""
-    return column.in_(select(func.json_each(bindparam(name)).table_valued("value")))
+    return _Among(column, bindparam(name))
 
 
 def matching(table: Table, *names: str) -> list[ColumnElement[bool]]:
@@ -49,7 +70,8 @@ def matching(table: Table, *names: str) -> list[ColumnElement[bool]]:
 
 def upsert(table: Table, *, adding: Iterable[str] = (), replacing: Iterable[str] = ()) -> Insert:
     """An insert that, where the key is taken, adds to or replaces the named columns. With none it does nothing."""
-    insert = sqlite.insert(table)
+    # SQLite took this syntax from PostgreSQL, and its dialect compiles it too.
+    insert = postgresql.insert(table)
     changes: dict[str, ColumnElement[Any]] = {name: table.c[name] + insert.excluded[name] for name in adding}
     changes |= {name: insert.excluded[name] for name in replacing}
     if not changes:

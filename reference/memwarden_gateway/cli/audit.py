@@ -1,5 +1,6 @@
 """`memwarden audit tail` and `audit verify`."""
 
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -8,6 +9,7 @@ from uuid import uuid4
 
 import typer
 
+from ..settings import SettingsError, load_settings
 from .connection import (
     DEFAULT_AGENT,
     DEFAULT_SUBJECT,
@@ -17,7 +19,6 @@ from .connection import (
     DataDir,
     Tenant,
     Url,
-    local_settings,
 )
 from .output import fail, print_json, print_table, say
 
@@ -78,13 +79,20 @@ def tail(
 
 
 @app.command()
-def verify(data_dir: DataDir = None, as_json: AsJson = False) -> None:
-    """Check every tenant's audit chain in a data folder. The gateway may be running."""
-    from ..ledger.verification import UnreadableStore, verify_store
+def verify(
+    data_dir: DataDir = None,
+    postgres_dsn: Annotated[str | None, typer.Option(help="The database, for a store in PostgreSQL.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check every tenant's audit chain in the store that `serve` would open. The gateway may be running."""
+    from ..ledger.verification import UnreadableStore, verify_postgres, verify_store
 
+    flags = {"data_dir": data_dir, "postgres_dsn": postgres_dsn, "adapter": postgres_dsn and "postgres"}
     try:
-        reports = verify_store(local_settings(data_dir).data_dir)
-    except UnreadableStore as error:
+        settings = load_settings(flags, os.environ)
+        dsn = settings.postgres_dsn if settings.adapter == "postgres" else None
+        reports = verify_postgres(dsn) if dsn else verify_store(settings.data_dir)
+    except (SettingsError, UnreadableStore) as error:
         fail(str(error), 2)
     if as_json:
         print_json([asdict(report) for report in reports])

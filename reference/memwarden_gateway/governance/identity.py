@@ -2,6 +2,7 @@
 
 import hmac
 from dataclasses import dataclass
+from hashlib import sha256
 
 from memwarden import MGPError, PolicyDeniedError
 from memwarden.protocol import PolicyContext
@@ -23,23 +24,30 @@ class Identity:
 
 ANONYMOUS = Identity("none", "agent")
 UNKNOWN = Identity("invalid", None)
+_ADMIN = Identity("admin.key", "admin")
 
 
 class Keyring:
     def __init__(self, settings: Settings, admin_key: str) -> None:
         keys = [
-            (admin_key, Identity("admin.key", "admin")),
+            (admin_key, _ADMIN),
             (settings.api_key, Identity("api-key", "agent")),
             (settings.bearer_token, Identity("bearer-token", "agent")),
         ]
         self._keys = [(key.encode(), identity) for key, identity in keys if key]
         self._without_key = ANONYMOUS if settings.auth_mode == "off" else UNKNOWN
+        self.admin_key_hash = sha256(admin_key.encode()).digest()
+        self.other_admins: frozenset[bytes] = frozenset()
+        """The hashes of the admin keys of the gateways that share the ledger."""
 
     def identify(self, key: bytes | None) -> Identity:
         """A wrong key is refused even where none is needed, so that a typo does not silently change a role."""
         if key is None:
             return self._without_key
-        return next((identity for known, identity in self._keys if hmac.compare_digest(known, key)), UNKNOWN)
+        for known, identity in self._keys:
+            if hmac.compare_digest(known, key):
+                return identity
+        return _ADMIN if sha256(key).digest() in self.other_admins else UNKNOWN
 
 
 def unauthenticated() -> PolicyDeniedError:

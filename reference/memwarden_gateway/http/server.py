@@ -6,6 +6,8 @@ import logging
 import signal
 import socket
 import sys
+from collections.abc import Callable
+from functools import partial
 
 import structlog
 import uvicorn
@@ -17,6 +19,7 @@ from ..contract.json_schemas import request_model
 from ..contract.validation import validator_of
 from ..settings import Settings, SettingsError
 from .app import Application
+from .workers import supervise
 
 _SHUTDOWN_GRACE_SECONDS = 10
 # By default the objects of a few requests in flight are enough to set off a collection.
@@ -27,11 +30,27 @@ log = structlog.get_logger()
 
 def serve(settings: Settings) -> None:
     _configure_logging(settings)
-    with _listen(settings) as listener, asyncio.Runner(loop_factory=uvicorn.Config("").get_loop_factory()) as runner:
-        runner.run(_serve(settings, listener))
+    with _listen(settings) as listener:
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        url = f"http://{host}:{listener.getsockname()[1]}"
+
+        def announce() -> None:
+            log.info("Memwarden is listening", url=url, adapter=settings.adapter, data_dir=str(settings.data_dir))
+
+        if settings.workers == 1:
+            _work(settings, listener, announce)
+        else:
+            supervise(settings.workers, partial(_work, settings, listener), announce)
 
 
-async def _serve(settings: Settings, listener: socket.socket) -> None:
+def _work(settings: Settings, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+    # A worker is a new interpreter.
+    _configure_logging(settings)
+    with asyncio.Runner(loop_factory=uvicorn.Config("").get_loop_factory()) as runner:
+        runner.run(_serve(settings, listener, on_ready))
+
+
+async def _serve(settings: Settings, listener: socket.socket, on_ready: Callable[[], None]) -> None:
     async with open_gateway(settings) as gateway:
         config = uvicorn.Config(
             Application(gateway),
@@ -53,9 +72,7 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
         # What was loaded at start-up lives for good, and need not be walked by every collection.
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-        host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        url = f"http://{host}:{listener.getsockname()[1]}"
-        log.info("Memwarden is listening", url=url, adapter=settings.adapter, data_dir=str(settings.data_dir))
+        on_ready()
         await server.serve([listener])
 
 
@@ -83,7 +100,7 @@ def _configure_logging(settings: Settings) -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=stamps))
     logging.basicConfig(handlers=[handler], level=settings.log_level.upper(), force=True)
-    for chatty in ("alembic", "filelock", "asyncio"):
+    for chatty in ("alembic", "filelock", "asyncio", "psycopg"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
     structlog.configure(
         processors=[*stamps, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],

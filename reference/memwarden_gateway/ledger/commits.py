@@ -8,10 +8,10 @@ from typing import TypeAlias
 
 import structlog
 
-from memwarden import BackendError
+from memwarden import BackendError, InvalidObjectError
 from memwarden.protocol import AccessDecision, AuditEvent
 from memwarden_adapters.router import backend_error
-from memwarden_adapters.sql.database import Database
+from memwarden_adapters.sql.base import KeyTooLong, SqlDatabase
 from memwarden_adapters.sql.session import Session
 
 from .audit_log import Appender
@@ -41,6 +41,7 @@ class Change:
     """Applied whole or not at all, and only if every check still holds once writers are excluded."""
 
     tenant: str = ""
+    """Writers of other tenants may be at work meanwhile. With none, no other writer is."""
     checks: list[Check] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
@@ -71,7 +72,7 @@ def ledger_error(error: BaseException, backend: str = "ledger") -> BackendError:
 
 
 class Committer:
-    def __init__(self, database: Database, hasher: Hasher, sink: AuditSink | None) -> None:
+    def __init__(self, database: SqlDatabase, hasher: Hasher, sink: AuditSink | None) -> None:
         self._database = database
         self._hasher = hasher
         self._sink = sink
@@ -80,6 +81,8 @@ class Committer:
 
     async def commit(self, change: Change) -> None:
         """Returns once the change is on disk."""
+        if (limit := self._database.longest_key_bytes) and len(change.tenant.encode()) > limit:
+            raise self._key_too_long("The tenant")
         waiting = _Waiting(change, asyncio.get_running_loop().create_future())
         self._queue.append(waiting)
         if self._worker is None or self._worker.done():
@@ -97,7 +100,9 @@ class Committer:
                 await self._commit_group(group)
             except _ChangeFailed as failure:
                 # One change's fault is no reason to fail its neighbours.
-                failure.waiting.finish(ledger_error(failure.__cause__ or failure))
+                cause = failure.__cause__ or failure
+                is_too_long = isinstance(cause, KeyTooLong)
+                failure.waiting.finish(self._key_too_long("A memory's id") if is_too_long else ledger_error(cause))
                 self._queue[:0] = [waiting for waiting in group if waiting is not failure.waiting]
             except Exception as error:
                 refusal = error if isinstance(error, BackendError) else ledger_error(error)
@@ -110,8 +115,9 @@ class Committer:
     async def _commit_group(self, group: list[_Waiting]) -> None:
         heavy = sum(waiting.change.content_bytes for waiting in group) > _LIGHT_GROUP_BYTES
         copied: list[AuditEvent] = []
+        tenants = {waiting.change.tenant for waiting in group}
         try:
-            async with self._database.transaction():
+            async with self._database.transaction(None if "" in tenants else tenants):
                 events = await self._database.write(lambda session: self._apply(session, group), heavy=heavy)
                 # The sink goes first, so that a request which it cannot record changes nothing.
                 await self._copy_to_sink(events)
@@ -147,3 +153,8 @@ class Committer:
                 await self._database.write(lambda _: sink.write(events), heavy=True)
             except OSError as error:
                 raise ledger_error(error, "audit log") from error
+
+    def _key_too_long(self, what: str) -> InvalidObjectError:
+        limit = self._database.longest_key_bytes
+        message = f"{what} is over the limit of {limit} bytes of UTF-8 that this store can index."
+        return InvalidObjectError(message, {"reason": "over_limit", "limit": limit})

@@ -4,18 +4,27 @@ import os
 import stat
 import sys
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
+
+from filelock import FileLock
 
 from memwarden.protocol import AuditEvent
 
 
 class AuditSink:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, lock_file: Path | None = None) -> None:
+        """Give a `lock_file` where the database lets several processes commit at once."""
         self._path = path
+        self._lock = FileLock(lock_file, poll_interval=0.001) if lock_file else nullcontext()
 
     def write(self, events: Iterable[AuditEvent]) -> None:
         """Blocks until the lines are on disk."""
         lines = "".join(event.model_dump_json(exclude_unset=True) + "\n" for event in events).encode()
+        with self._lock:
+            self._append(lines)
+
+    def _append(self, lines: bytes) -> None:
         if str(self._path) == "-":
             sys.stdout.buffer.write(lines)
             sys.stdout.buffer.flush()

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable
 from typing import Self, TypeVar
 
-from memwarden_adapters.sql.database import Database
+from memwarden_adapters.sql.base import SqlDatabase, Unusable
 from memwarden_adapters.sql.session import Session
 
 from ..ids import new_key
@@ -21,7 +21,7 @@ DATABASE_FILE = "memwarden.db"
 
 
 class Ledger:
-    def __init__(self, database: Database, hasher: Hasher, sink: AuditSink | None) -> None:
+    def __init__(self, database: SqlDatabase, hasher: Hasher, sink: AuditSink | None) -> None:
         self.database = database
         self.hasher = hasher
         self._sink = sink
@@ -30,10 +30,13 @@ class Ledger:
         self.finish = committer.finish
 
     @classmethod
-    async def open(cls, database: Database, sink: AuditSink | None) -> Self:
+    async def open(cls, database: SqlDatabase, sink: AuditSink | None) -> Self:
         migrate(database)
-        async with database.transaction():
-            secret = await database.write(lambda session: meta.settle(session, meta.SECRET, secrets.token_hex(32)))
+        try:
+            async with database.transaction():
+                secret = await database.write(lambda session: meta.settle(session, meta.SECRET, secrets.token_hex(32)))
+        except database.Error as error:
+            raise Unusable(str(error).partition("\n")[0]) from None
         return cls(database, Hasher(bytes.fromhex(secret)), sink)
 
     async def read(self, work: Callable[[Session], T], *, heavy: bool = False) -> T:
@@ -42,15 +45,18 @@ class Ledger:
         except self.database.Error as error:
             raise ledger_error(error) from error
 
-    async def keep_books(self, work: Callable[[Session], T]) -> T:
-        """Commits housekeeping, which no request asked for and so has no audit event."""
+    async def keep_books(self, work: Callable[[Session], T], *, scope: str = "") -> T:
+        """Commits housekeeping, which no request asked for and so has no audit event.
+
+        Work on one tenant's rows should name it as `scope`. With none, every other writer has to wait.
+        """
         results: list[T] = []
-        await self.commit(Change(steps=[lambda session, _: results.append(work(session))]))
+        await self.commit(Change(scope, steps=[lambda session, _: results.append(work(session))]))
         return results[-1]
 
     async def probe(self) -> None:
         """Raises unless an event could be recorded now."""
-        await self.keep_books(lambda session: meta.put(session, meta.LAST_PROBE, new_key()))
+        await self.keep_books(lambda session: meta.put(session, meta.LAST_PROBE, new_key()), scope=meta.LAST_PROBE)
         if self._sink:
             try:
                 await asyncio.to_thread(self._sink.write, [])

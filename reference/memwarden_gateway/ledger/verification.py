@@ -7,6 +7,8 @@ from pathlib import Path
 
 from sqlalchemy import bindparam, select, union
 
+from memwarden_adapters.registry import AdapterUnavailable, load_adapter
+from memwarden_adapters.sql.base import Unusable
 from memwarden_adapters.sql.database import Database, read_only
 from memwarden_adapters.sql.session import Row, Session, Statement, matching
 
@@ -44,6 +46,17 @@ def verify_store(data_dir: Path) -> list[ChainReport]:
             return verify_chains(session)
     except Database.Error as error:
         raise UnreadableStore(f"Cannot read {path}: {error}") from None
+
+
+def verify_postgres(dsn: str) -> list[ChainReport]:
+    try:
+        load_adapter("postgres")  # Names the extra, if it is missing.
+        from memwarden_adapters.sql.postgres import database as postgres
+
+        with postgres.read_only(dsn) as session:
+            return verify_chains(session)
+    except (AdapterUnavailable, Unusable) as error:
+        raise UnreadableStore(f"Cannot read the store in PostgreSQL: {error}") from None
 
 
 def verify_chains(session: Session) -> list[ChainReport]:

@@ -1,0 +1,1 @@
+"""PostgreSQL as the ledger's database. Only this package imports psycopg."""
