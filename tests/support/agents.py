@@ -7,7 +7,11 @@ from uuid import uuid4
 
 from .published import check_reply
 
-ACTIONS = {"get": "read", "write/batch": "write", "audit/query": "read", "ext/audit/tail": "read"}
+ACTIONS = {
+    **dict.fromkeys(("get", "export", "sync", "audit/query"), "read"),
+    **dict.fromkeys(("ext/audit/tail", "ext/tenants", "ext/graph/neighbors"), "read"),
+    **dict.fromkeys(("write/batch", "import"), "write"),
+}
 
 
 @dataclass
@@ -17,7 +21,7 @@ class Reply:
 
     @property
     def data(self):
-        assert self.status == 200, self.body
+        assert self.status in (200, 202), self.body
         return self.body["data"]
 
     @property
@@ -30,7 +34,7 @@ class Reply:
 
     @property
     def error(self):
-        assert self.status != 200, self.body
+        assert self.status >= 400, self.body
         return self.body["error"]
 
     @property
@@ -127,6 +131,28 @@ class Agent:
 
     def found_with_expired(self, query):
         return self.found(query, intent={"query_text": query, "time_scope": {"include_expired": True}})
+
+    def load(self, memories, hint=None, request_id=None, **payload):
+        return self.call("import", request_id, memories=memories, **({"merge_hint": hint} if hint else {}), **payload)
+
+    def pages(self, operation, **payload):
+        while True:
+            page = self.call(operation, **payload).data
+            yield page
+            if "next_token" not in page:
+                return
+            payload["pagination_token"] = page["next_token"]
+
+    def exported(self, **payload):
+        return [memory for page in self.pages("export", **payload) for memory in page["memories"]]
+
+    def synced(self, cursor=None, **payload):
+        """What changed, and the cursor to go on from."""
+        pages = list(self.pages("sync", **({"cursor": cursor} if cursor else {}), **payload))
+        return [memory for page in pages for memory in page["memories"]], pages[-1]["cursor"]
+
+    def task(self, verb, task_id, **fields):
+        return self.send(f"tasks/{verb}", json.dumps({"request_id": uuid4().hex, "task_id": task_id, **fields}))
 
     def events(self, **filters):
         return self.call("audit/query", **{"limit": 1000, **filters}).data["events"]

@@ -13,6 +13,9 @@ STEMS = {
     **{name: f"{name}-memory" for name in ("write", "search", "get", "update", "expire", "revoke", "delete", "purge")},
     "write/batch": "write-batch",
     "audit/query": "audit-query",
+    **{name: name for name in ("export", "import", "sync")},
+    "tasks/get": "get-task",
+    "tasks/cancel": "cancel-task",
     "initialize": "initialize",
     "capabilities": "capabilities",
 }
@@ -39,7 +42,7 @@ def our_validator(name):
 
 def check_reply(operation, status, body):
     """Every reply in the suite passes through here."""
-    if status != 200:
+    if status >= 400:
         our_validator("error.response").validate(body)
         published_validator("response-envelope").validate(body)
         return

@@ -1,6 +1,9 @@
 """The `sqlite` adapter. It lives in the ledger's database, so the gateway can commit both in one transaction."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Self
 
 from pydantic_core import to_json
@@ -17,6 +20,7 @@ from .tables import records
 # Above this many indexed terms times query clauses, a search leaves the event loop.
 _LIGHT_SEARCH = 800_000
 _LIGHT_FETCH = 50
+_LIGHT_ADD = 50_000
 
 _INSERT_RECORD = Statement(
     insert(records).values({column: bindparam(column.name) for column in records.c if column.name != "id"}).inline()
@@ -46,45 +50,45 @@ class SqlAdapter(Adapter):
     def describe(self) -> Description:
         return Description(backend_kind="sqlite")
 
-    def stage_add(self, record: Record) -> Callable[[Session], None]:
+    def stage_add(self, records: Sequence[Record]) -> Callable[[Session], None]:
         """Does the analysis now, and returns the statements to run in a transaction later."""
-        document = analyse(record.text)
-        length, counts = document.length, to_json(dict(document.counts)).decode()
+        documents = [analyse(record.text) for record in records]
+        lengths = [document.length for document in documents]
+        counts = [to_json(dict(document.counts)).decode() for document in documents]
+        sequences = [document.sequence for document in documents]
 
         def add(session: Session) -> None:
-            block, is_full = blocks.join_open_block(session, record.partition, length)
-            row = (
-                record.partition,
-                record.key,
-                block,
-                record.memory_id,
-                length,
-                document.sequence,
-                counts,
-                record.body,
-            )
-            session.run_many(_INSERT_RECORD, [row])
-            if is_full:
-                blocks.seal(session, block)
+            homes, filled = blocks.make_room(session, [record.partition for record in records], lengths)
+            rows = [
+                (record.partition, record.key, block, record.memory_id, length, sequence, terms, record.body)
+                for record, block, length, sequence, terms in zip(
+                    records, homes, lengths, sequences, counts, strict=True
+                )
+            ]
+            session.run_many(_INSERT_RECORD, rows)
+            for block in filled:
+                blocks.write_postings(session, block)
 
         return add
 
     def stage_remove(self, partition: str, handles: Sequence[str]) -> Callable[[Session], None]:
         def remove(session: Session) -> None:
-            for removed in session.all(_DELETE_RECORDS, partition=partition, keys=session.listed(handles)):
-                blocks.leave(session, *removed)
+            removed = sorted(session.all(_DELETE_RECORDS, partition=partition, keys=session.listed(handles)))
+            for block, rows in groupby(removed, itemgetter(0)):
+                blocks.leave(session, block, [row[1:] for row in rows])
 
         return remove
 
     async def add(self, records: Sequence[Record]) -> Sequence[str]:
+        heavy = sum(len(record.body) for record in records) > _LIGHT_ADD
+        add = await asyncio.to_thread(self.stage_add, records) if heavy else self.stage_add(records)
         async with self.database.transaction():
-            for record in records:
-                await self.database.write(self.stage_add(record))
+            await self.database.write(add, heavy=heavy)
         return [record.key for record in records]
 
     async def remove(self, partition: str, handles: Sequence[str]) -> None:
         async with self.database.transaction():
-            await self.database.write(self.stage_remove(partition, handles))
+            await self.database.write(self.stage_remove(partition, handles), heavy=len(handles) > _LIGHT_FETCH)
 
     async def fetch(self, partition: str, handles: Sequence[str]) -> Mapping[str, str]:
         def fetch(session: Session) -> dict[str, str]:

@@ -6,6 +6,7 @@ search reads a row for each block, not for each match.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from pydantic_core import from_json
@@ -47,28 +48,55 @@ _STRIKE = Statement(
 _DROP_TERM_IF_EMPTY = Statement(delete(postings).where(*_OF_TERM, postings.c.entries == literal_column("''")))
 
 
-def join_open_block(session: Session, partition: str, length: int) -> tuple[int, bool]:
-    """Counts a new record into a block. Returns the block, and whether to seal it once the record is stored."""
-    while (joined := session.first(_JOIN, name=partition, more_records=1, more_length=length)) is None:
-        session.run(_OPEN, name=partition)
-    block, size, total_length = joined
-    return block, size >= _FULL_RECORDS or total_length >= _FULL_LENGTH
+def make_room(session: Session, partitions: Sequence[str], lengths: Sequence[int]) -> tuple[list[int], list[int]]:
+    """Counts new records into blocks. Returns each one's block, and the blocks that then need `write_postings`."""
+    homes, filled = [0] * len(lengths), []
+    for partition, places, length in _runs(partitions, lengths):
+        while (joined := session.first(_JOIN, name=partition, more_records=len(places), more_length=length)) is None:
+            session.run(_OPEN, name=partition)
+        block, size, total_length = joined
+        for place in places:
+            homes[place] = block
+        if _is_full(size, total_length):
+            session.run(_SEAL, block=block)
+            filled.append(block)
+    return homes, filled
 
 
-def seal(session: Session, block: int) -> None:
+def _runs(partitions: Sequence[str], lengths: Sequence[int]) -> Iterator[tuple[str, list[int], int]]:
+    """Each partition's records, at most a block's worth at a time, with their total length."""
+    places: dict[str, list[int]] = defaultdict(list)
+    totals: dict[str, int] = defaultdict(int)
+    for place, partition in enumerate(partitions):
+        places[partition].append(place)
+        totals[partition] += lengths[place]
+        if _is_full(len(places[partition]), totals[partition]):
+            yield partition, places.pop(partition), totals.pop(partition)
+    for partition, rest in places.items():
+        yield partition, rest, totals[partition]
+
+
+def _is_full(size: int, total_length: int) -> bool:
+    return size >= _FULL_RECORDS or total_length >= _FULL_LENGTH
+
+
+def write_postings(session: Session, block: int) -> None:
     entries: dict[str, str] = defaultdict(str)
     for number, length, counts_json in members(session, block):
         for term, count in from_json(counts_json).items():
             entries[term] += _entry(number, count, length)
     session.run_many(_ADD_POSTINGS, [(block, term, entries[term]) for term in sorted(entries)])
-    session.run(_SEAL, block=block)
 
 
-def leave(session: Session, block: int, number: int, length: int, counts_json: str) -> None:
-    counts = from_json(counts_json)
-    session.run_many(_STRIKE, [(_entry(number, count, length), block, term) for term, count in counts.items()])
-    session.run_many(_DROP_TERM_IF_EMPTY, [(block, term) for term in counts])
-    session.run(_LEAVE, block=block, more_records=-1, more_length=-length)
+def leave(session: Session, block: int, leavers: Sequence[Member]) -> None:
+    struck = [
+        (_entry(number, count, length), block, term)
+        for number, length, counts_json in leavers
+        for term, count in from_json(counts_json).items()
+    ]
+    session.run_many(_STRIKE, struck)
+    session.run_many(_DROP_TERM_IF_EMPTY, [(block, term) for term in {row[2] for row in struck}])
+    session.run(_LEAVE, block=block, more_records=-len(leavers), more_length=-sum(leaver[1] for leaver in leavers))
     session.run(_DROP_IF_EMPTY, block=block)
 
 

@@ -17,9 +17,10 @@ from memwarden.protocol import (
     Memory,
     MGPResponse,
     PolicyContext,
+    TaskReply,
     WireModel,
 )
-from memwarden.protocol._endpoints import ENDPOINTS, Endpoint
+from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS, Endpoint
 from memwarden.protocol._memory import CONTENT_MODELS
 from memwarden.protocol._wire import Text
 
@@ -106,5 +107,10 @@ def published_models() -> dict[str, type[WireModel]]:
     for endpoint in ENDPOINTS:
         stem = endpoint.name.replace("/", "-")
         models[f"{stem}.request"] = request_model(endpoint)
+        result: Any = endpoint.result | TaskReply if endpoint.can_be_task else endpoint.result
+        models[f"{stem}.response"] = reply_model(endpoint.name, result)
+    for endpoint in TASK_ENDPOINTS:
+        stem = endpoint.name.replace("/", "-")
+        models[f"{stem}.request"] = endpoint.payload
         models[f"{stem}.response"] = reply_model(endpoint.name, endpoint.result)
     return models

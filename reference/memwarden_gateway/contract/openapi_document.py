@@ -4,7 +4,7 @@ from functools import cache
 
 from memwarden import __version__
 from memwarden.protocol import MGP_VERSION, Json, WireModel
-from memwarden.protocol._endpoints import ENDPOINTS
+from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS
 
 from .json_schemas import published_models, shared_definitions
 
@@ -31,7 +31,17 @@ _EXAMPLE_WRITE = {
         "source": {"kind": "chat", "ref": "chat-1"},
     }
 }
+_EXAMPLE_MEMORY = {
+    "memory_id": "mem_1",
+    "subject": _ANA,
+    "scope": "user",
+    "type": "preference",
+    "content": {"statement": "Ana prefers green tea"},
+    "source": {"kind": "chat", "ref": "chat-1"},
+    "created_at": "2026-01-31T09:00:00Z",
+}
 _EXAMPLE_PAYLOADS: dict[str, Json] = {
+    "import": {"memories": [_EXAMPLE_MEMORY]},
     "write": _EXAMPLE_WRITE,
     "write/batch": {"items": [_EXAMPLE_WRITE]},
     "search": {"query": "tea"},
@@ -65,7 +75,12 @@ def openapi_document() -> Json:
             "payload": _EXAMPLE_PAYLOADS.get(endpoint.name, blank),
         }
         described = operation(endpoint.name.replace("/", "-"), endpoint.summary, example)
+        if endpoint.can_be_task:
+            described["responses"]["202"] = {**described["responses"]["200"], "description": "Accepted as a task."}
         paths[endpoint.path] = {"post": {**described, "parameters": [_TENANT_HEADER]}}
+    for endpoint in TASK_ENDPOINTS:
+        example = {"request_id": "req_1", "task_id": "task_1"}
+        paths[endpoint.path] = {"post": operation(endpoint.name.replace("/", "-"), endpoint.summary, example)}
     handshake = {"request_id": "req_1", "client": {"name": "demo", "version": "1"}, "protocol_version": MGP_VERSION}
     paths["/mgp/initialize"] = {"post": operation("initialize", "Agree on a version and capabilities", handshake)}
     paths["/mgp/capabilities"] = {"get": operation("capabilities", "Describe the gateway and its backend")}

@@ -10,7 +10,7 @@ from .problems import field_path, invalid, over_limit
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]").search
 _LARGEST_NUMBER = sys.float_info.max
 _OPEN_OBJECTS = frozenset({"content", "extensions", "backend_ref", "metadata"})
-_FREE_TEXT = frozenset({"statement", "excerpt", "ref", "evidence_refs", "pagination_token"})
+_FREE_TEXT = frozenset({"statement", "excerpt", "ref", "evidence_refs", "pagination_token", "cursor"})
 _QUERY_TEXT = frozenset({"query", "query_text", "keywords", "reason", "title", "description"})
 _COUNTED_LISTS = frozenset({"items", "derived_from"})
 

@@ -5,7 +5,6 @@ import math
 from memwarden.protocol import Link
 
 from ..clock import SECOND, format_time
-from ..ledger import catalog
 from ..ledger.catalog import Entry
 from .describing import describe
 from .operation import Operation
@@ -20,7 +19,7 @@ async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entr
     slot_hash, mode = entry.slot_hash, op.services.settings.conflict_mode
     if slot_hash is None or entry.state_at(op.now) != "active":
         return entry
-    in_slot = await op.rely_on(lambda session: catalog.active_by(session, op.tenant, "slot_hash", slot_hash))
+    in_slot = await op.active_by("slot_hash", slot_hash)
     rivals = [other for other in in_slot if _are_rivals(op, entry, other)]
     if not rivals:
         return entry
@@ -47,7 +46,7 @@ async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entr
         _require_displaceable(op, entry, rival)
         op.link(entry.memory_id, "supersedes", rival.memory_id)
         op.record_side_effect(action="expire", target=rival.memory_id, links=op.event.links[-1:])
-        op.put(rival._replace(state="expired", superseded_by=entry.memory_id))
+        op.draft.put(rival._replace(state="expired", superseded_by=entry.memory_id))
     return entry
 
 
@@ -90,7 +89,7 @@ async def _close_window(op: Operation, entry: Entry, rival: Entry) -> None:
     closed = current.model_copy(update=ending)
     op.link(entry.memory_id, "supersedes", rival.memory_id)
     op.record_side_effect(action="update", target=rival.memory_id, links=op.event.links[-1:])
-    await store(op, Version(describe(op, closed, rival), closed), Version(rival, current))
+    store(op, Version(describe(op, closed, rival), closed), Version(rival, current))
 
 
 def _require_displaceable(op: Operation, entry: Entry, rival: Entry) -> None:

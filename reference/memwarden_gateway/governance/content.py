@@ -2,11 +2,11 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import ValidationError
 
@@ -24,10 +24,13 @@ from ..ledger.catalog import Copy, Entry
 from ..ledger.commits import Change
 from ..ledger.owed import Debt
 from ..ledger.store import Ledger
+from .debts import REMOVAL_RETRY, Debts, clear_debts, put_debts
+from .edges import with_edges
+from .views import searchable_text
 
 # Longer than any call to a backend, so that an intent is overdue only when its writer has gone.
 _INTENT_LEASE = int(2 * DEADLINE_SECONDS * SECOND)
-_REMOVAL_RETRY = 2 * SECOND
+_RECORDS_A_CALL = 500
 # More characters than this are analysed off the event loop.
 LIGHT_TEXT = 50_000
 
@@ -41,6 +44,10 @@ def encode(memory: Memory) -> str:
     return f'{{"format":1,"memory":{memory.__pydantic_serializer__.to_json(memory, exclude_unset=True).decode()}}}'
 
 
+def decode(body: str) -> Memory:
+    return _StoredVersion.model_validate_json(body).memory
+
+
 def damaged(entry: Entry) -> BackendError:
     message = f"The stored content of {entry.memory_id!r} is missing or damaged."
     error = backend_error(entry.backend, "damaged_record", message, retryable=False)
@@ -48,13 +55,34 @@ def damaged(entry: Entry) -> BackendError:
     return error
 
 
+class Addition(NamedTuple):
+    backend: str
+    partition: str
+    memory: Memory
+    body: str
+
+
 @dataclass(slots=True)
 class Pending:
-    """A change, and the work outside its transaction that depends on how it ends."""
+    """A change, the content that it adds and discards, and the work outside its transaction that results."""
 
     change: Change
-    intents: list[Debt] = field(default_factory=list)
+    additions: dict[str, Addition] = field(default_factory=dict)
+    """By key. The key stands in for the handle until a backend has given one."""
+    discards: list[tuple[str, Copy]] = field(default_factory=list)
+    intents: dict[str, Debt] = field(default_factory=dict)
     removals: list[Debt] = field(default_factory=list)
+
+    def discard(self, entry: Entry, copy: Copy | None = None) -> None:
+        """Removes the entry's content, or another copy of it, if the change commits."""
+        backend, partition, handle = copy or Copy(entry.backend, entry.partition, entry.handle)
+        self.change.content_bytes += entry.size
+        if self.additions.pop(handle, None) is None:
+            self.discards.append((entry.memory_id, Copy(backend, _home(backend, partition), handle)))
+
+    def as_placed(self, entry: Entry) -> Entry:
+        intent = self.intents.get(entry.handle)
+        return entry._replace(handle=intent.handle) if intent and intent.handle else entry
 
 
 class ContentStore:
@@ -62,6 +90,8 @@ class ContentStore:
         self._ledger = ledger
         self._router = router
         self._clock = clock
+        self.debts = Debts(ledger, router, clock)
+        self.reconcile = self.debts.reconcile
         self.is_joined = self._joined(router.serving) is not None
 
     def hash_of(self, body: str) -> bytes:
@@ -79,52 +109,47 @@ class ContentStore:
                 body = bodies.get(entry.handle)
                 if body is not None and self.hash_of(body) == entry.body_hash:
                     try:
-                        memories[entry.memory_id] = _StoredVersion.model_validate_json(body).memory
+                        memories[entry.memory_id] = decode(body)
                     except ValidationError:
                         continue
         return memories
 
-    async def add(self, pending: Pending, entry: Entry, backend: str, body: str, text: str = "") -> Entry:
-        """Stores a version, unseen until the change commits, and returns the entry pointing at it."""
-        home, change = _home(backend, entry.partition), pending.change
-        record = Record(partition=home, key=new_key(), memory_id=entry.memory_id, text=text, body=body)
-        change.content_bytes += len(body)
-        if joined := self._joined(backend):
-            is_light = len(text) <= LIGHT_TEXT
-            add = joined.stage_add(record) if is_light else await asyncio.to_thread(joined.stage_add, record)
-            handle = record.key
-            change.steps.append(lambda session, _: add(session))
-        else:
-            due_at = self._clock() + _INTENT_LEASE
-            intent = Debt(entry.tenant, record.key, entry.memory_id, backend, home, None, None, False, due_at)
-            await self._ledger.keep_books(lambda session: owed.put(session, intent))
-            pending.intents.append(intent)
-            (handle,) = await self._router.add(backend, [record])
-            pending.intents[-1] = intent._replace(handle=handle)
-            change.checks.append(lambda session: owed.is_unclaimed(session, intent))
-            change.steps.append(lambda session, _: owed.clear(session, intent))
-        return entry._replace(backend=backend, handle=handle, body_hash=self.hash_of(body), size=len(body))
+    def add(self, pending: Pending, entry: Entry, backend: str, memory: Memory, body: str) -> Entry:
+        """Notes a version to store, and returns the entry pointing at it."""
+        key = new_key()
+        pending.additions[key] = Addition(backend, _home(backend, entry.partition), memory, body)
+        pending.change.content_bytes += len(body)
+        return entry._replace(backend=backend, handle=key, body_hash=self.hash_of(body), size=len(body))
 
-    def discard(self, pending: Pending, entry: Entry, copy: Copy | None = None) -> None:
-        """Removes the entry's content, or another copy of it, if the change commits."""
-        backend, partition, handle = copy or Copy(entry.backend, entry.partition, entry.handle)
-        home = _home(backend, partition)
-        pending.change.content_bytes += entry.size
-        if joined := self._joined(backend):
-            remove = joined.stage_remove(home, [handle])
-            pending.change.steps.append(lambda session, _: remove(session))
-            return
-        due_at = self._clock() + _REMOVAL_RETRY
-        removal = Debt(entry.tenant, new_key(), entry.memory_id, backend, home, handle, None, True, due_at)
-        pending.removals.append(removal)
-        pending.change.steps.append(lambda session, _: owed.put(session, removal))
+    async def place(self, pending: Pending) -> None:
+        """Stores the additions, unseen until the change commits, and has the commit remove the discards."""
+        by_backend: dict[str, list[Record]] = defaultdict(list)
+        for key, addition in pending.additions.items():
+            by_backend[addition.backend].append(self._record(key, addition))
+        work: list[Callable[[Session], object]] = []
+        for backend, records in by_backend.items():
+            if joined := self._joined(backend):
+                is_light = sum(len(record.text) for record in records) <= LIGHT_TEXT
+                work.append(
+                    joined.stage_add(records) if is_light else await asyncio.to_thread(joined.stage_add, records)
+                )
+            else:
+                work.append(await self._add_outside(pending, backend, records))
+        work += self._stage_discards(pending)
+
+        def move_content(session: Session, _: int) -> None:
+            for part in work:
+                part(session)
+
+        # First, since a purge in the same change claims whatever is owed for its memory.
+        pending.change.steps.insert(0, move_content)
 
     async def abandon(self, pending: Pending) -> None:
         """Takes back what a failed change had already added. Whatever fails here is left to the reconciler."""
 
         def claim(session: Session) -> list[Debt]:
             claimed = []
-            for intent in pending.intents:
+            for intent in pending.intents.values():
                 # A commit can succeed and still be reported as failed.
                 entry = catalog.get(session, intent.tenant, intent.memory_id)
                 if entry is None or entry.handle != intent.handle:
@@ -134,36 +159,49 @@ class ContentStore:
 
         if pending.intents:
             with suppress(BackendError):
-                await self.pay(await self._ledger.keep_books(claim))
+                await self.debts.pay(await self._ledger.keep_books(claim))
 
-    async def pay(self, removals: Sequence[Debt]) -> list[Debt]:
-        """Carries out removals, and returns those that are not confirmed. They stay owed."""
-        unpaid = []
-        for removal in removals:
-            try:
-                await self._pay(removal)
-            except BackendError:
-                unpaid.append(removal)
-        return unpaid
+    def _record(self, key: str, addition: Addition) -> Record:
+        backend, home, memory, body = addition
+        text = "" if backend == HOLDING else searchable_text(memory.content)
+        record = Record(partition=home, key=key, memory_id=memory.memory_id, text=text, body=body)
+        return with_edges(record, memory) if backend != HOLDING and self._router.description.has_graph else record
 
-    async def reconcile(self) -> None:
-        now = self._clock()
-        for debt in await self._ledger.read(lambda session: owed.overdue(session, now, 200)):
-            if await self._ledger.keep_books(partial(owed.claim, debt=debt)) and await self.pay([debt]):
-                # Sent to the back, so that one stubborn record does not hold up the rest.
-                later = debt._replace(is_removal=True, due_at=self._clock() + _REMOVAL_RETRY)
-                await self._ledger.keep_books(partial(owed.put, debt=later))
+    async def _add_outside(self, pending: Pending, backend: str, records: list[Record]) -> Callable[[Session], None]:
+        calls = [records[start : start + _RECORDS_A_CALL] for start in range(0, len(records), _RECORDS_A_CALL)]
+        tenant, due_at = pending.change.tenant, self._clock() + _INTENT_LEASE * len(calls)
+        for batch in calls:
+            intents = [
+                Debt(tenant, record.key, record.memory_id, backend, record.partition, None, None, False, due_at)
+                for record in batch
+            ]
+            await self._ledger.keep_books(partial(put_debts, debts=intents))
+            pending.intents |= {intent.key: intent for intent in intents}
+            handles = await self._router.add(backend, batch)
+            if len(handles) != len(batch):
+                raise backend_error(
+                    backend, "bad_reply", "The backend did not give each record a handle.", retryable=False
+                )
+            pending.intents |= {
+                each.key: each._replace(handle=handle) for each, handle in zip(intents, handles, strict=True)
+            }
+        adopted = list(pending.intents.values())
+        pending.change.checks.append(lambda session: all(owed.is_unclaimed(session, intent) for intent in adopted))
+        return partial(clear_debts, debts=adopted)
 
-    async def _pay(self, removal: Debt) -> None:
-        backend, home = removal.backend, removal.partition
-        handle = removal.handle or await self._router.find_handle(backend, home, removal.key)
-        if handle:
-            await self._router.remove(backend, home, [handle])
-            if await self._router.fetch(backend, home, [handle]):
-                raise backend_error(backend, "still_served", "The backend still has the record.", retryable=True)
-        elif self._clock() < removal.due_at:
-            return  # The record may yet arrive, so the debt stays until its lease is over.
-        await self._ledger.keep_books(lambda session: owed.clear(session, removal))
+    def _stage_discards(self, pending: Pending) -> Iterator[Callable[[Session], None]]:
+        in_ledger: dict[tuple[SqlAdapter, str], list[str]] = defaultdict(list)
+        for memory_id, (backend, home, handle) in pending.discards:
+            if joined := self._joined(backend):
+                in_ledger[joined, home].append(handle)
+            else:
+                due_at = self._clock() + REMOVAL_RETRY
+                debt = Debt(pending.change.tenant, new_key(), memory_id, backend, home, handle, None, True, due_at)
+                pending.removals.append(debt)
+        for (adapter, home), handles in in_ledger.items():
+            yield adapter.stage_remove(home, handles)
+        if pending.removals:
+            yield partial(put_debts, debts=pending.removals)
 
     def _joined(self, backend: str) -> SqlAdapter | None:
         adapter = self._router.adapter(backend)

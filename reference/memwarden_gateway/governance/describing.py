@@ -1,7 +1,7 @@
 """Works out a memory's catalog entry: its labels, its times, and keyed hashes in place of its text."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from memwarden.protocol import Memory
 from memwarden_adapters.text.analysis import normalise
@@ -18,7 +18,17 @@ _LARGEST = 2**62
 _BINDING_FIELDS = {"session_bound": "session_id", "task_bound": "task_id"}
 
 
-def describe(op: Operation, memory: Memory, previous: Entry | None = None) -> Entry:
+class Origin(NamedTuple):
+    """What an admin's import restores in place of the importer's own name and session."""
+
+    creator: str | None = None
+    bound_to: str | None = None
+
+
+NO_ORIGIN = Origin()
+
+
+def describe(op: Operation, memory: Memory, previous: Entry | None = None, origin: Origin = NO_ORIGIN) -> Entry:
     """The entry has no content yet; the content store fills that in."""
     context, tenant, digest = op.caller.context, op.tenant, op.hasher.digest
     subject, extensions = memory.subject, memory.extensions or {}
@@ -38,7 +48,7 @@ def describe(op: Operation, memory: Memory, previous: Entry | None = None) -> En
         first_sequence=previous.first_sequence if previous else 0,
         sequence=0,
         size=0,
-        state="active",
+        state=previous.state if previous else "active",
         partition=partition,
         backend="",
         handle="",
@@ -49,12 +59,12 @@ def describe(op: Operation, memory: Memory, previous: Entry | None = None) -> En
         sensitivity=memory.sensitivity or "internal",
         retention_policy=memory.retention_policy or "",
         source_kind=memory.source.kind,
-        creator=previous.creator if previous else context.actor_agent,
+        creator=previous.creator if previous else origin.creator or context.actor_agent,
         writer=context.actor_agent,
         writer_session=context.session_id,
         writer_task=context.task_id,
-        bound_to=_binding(op, memory, previous),
-        superseded_by=None,
+        bound_to=_binding(op, memory, previous, origin),
+        superseded_by=previous.superseded_by if previous else None,
         created_at=created_at,
         updated_at=parse_time(memory.updated_at) if memory.updated_at else created_at,
         stored_at=op.now,
@@ -63,7 +73,7 @@ def describe(op: Operation, memory: Memory, previous: Entry | None = None) -> En
         valid_to=valid_to,
         source_priority=_storable(extensions[SOURCE_PRIORITY]) if SOURCE_PRIORITY in extensions else None,
         confidence=memory.confidence,
-        subject_hash=digest("subject", tenant, subject.kind, subject.id),
+        subject_hash=reach.subject_hash(op.hasher, tenant, subject.kind, subject.id),
         source_hash=digest("source", tenant, memory.source.kind, memory.source.ref),
         body_hash=b"",
         statement_hash=digest("statement", *kin, statement),
@@ -101,11 +111,13 @@ def _validity(memory: Memory) -> tuple[int | None, int | None]:
     return start, end
 
 
-def _binding(op: Operation, memory: Memory, previous: Entry | None) -> str | None:
+def _binding(op: Operation, memory: Memory, previous: Entry | None, origin: Origin) -> str | None:
     policy = memory.retention_policy or ""
     if previous and previous.retention_policy == policy:
         return previous.bound_to
-    bound_to = op.caller.binding(policy)
-    if bound_to is None and policy in _BINDING_FIELDS:
+    if policy not in _BINDING_FIELDS:
+        return None
+    bound_to = origin.bound_to or op.caller.binding(policy)
+    if bound_to is None:
         raise invalid(f"policy_context.{_BINDING_FIELDS[policy]}", f"is required to write a {policy} memory")
     return bound_to

@@ -17,6 +17,7 @@ from memwarden.protocol import (
     MemoryType,
     NegotiatedCapabilities,
     ProtocolCapabilities,
+    RetrievalMode,
     ReturnMode,
     RuntimeCapabilities,
     Scope,
@@ -31,7 +32,7 @@ _SERVED_VERSIONS = {"0.1.1": "0.1.1", "0.1.0": "0.1.0", "0.1": "0.1.1"}
 _PROTOCOL = ProtocolCapabilities(
     requires_initialize=False,
     transport_profiles=["stateless_http"],
-    supported_profiles=["core-memory", "governance", "lifecycle"],
+    supported_profiles=["core-memory", "governance", "interop", "lifecycle"],
     default_profile="core-memory",
     session_mode="stateless",
     supports_discovery=True,
@@ -41,7 +42,7 @@ _PROTOCOL = ProtocolCapabilities(
     supports_stateless_http=True,
     supports_streamable_http=False,
     supports_sessions=False,
-    supports_async_operations=False,
+    supports_async_operations=True,
     supports_notifications=False,
     supports_subscriptions=False,
     supports_ping=False,
@@ -50,6 +51,7 @@ _PROTOCOL = ProtocolCapabilities(
 
 def capabilities(router: Router) -> Capabilities:
     backend = router.description
+    graph: list[RetrievalMode] = ["graph"] if backend.has_graph else []
     manifest = AdapterManifest(
         adapter_name=router.serving,
         backend_kind=backend.backend_kind,
@@ -58,9 +60,9 @@ def capabilities(router: Router) -> Capabilities:
         supported_scopes=list(get_args(Scope)),
         supported_candidate_kinds=list(get_args(CandidateKind)),
         default_prompt_view="raw",
-        extension_namespaces=["mgp", "memwarden"],
+        extension_namespaces=["mgp", "memwarden", *graph],
         capabilities=BackendCapabilities(
-            search_modes=[backend.retrieval_mode, "direct_lookup"],
+            search_modes=[backend.retrieval_mode, *graph, "direct_lookup"],
             score_kind=backend.score_kind,
             supports_write=True,
             supports_update=True,
@@ -71,7 +73,7 @@ def capabilities(router: Router) -> Capabilities:
             supports_partial_redaction=True,
             supports_retrieval_explanations=True,
             supports_prompt_view=True,
-            supports_graph_relations=False,
+            supports_graph_relations=backend.has_graph,
             supports_native_ttl=False,
             supports_lineage_native=False,
             supports_conflict_detection_native=False,

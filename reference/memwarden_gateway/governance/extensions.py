@@ -1,4 +1,4 @@
-"""The keys in a memory's `extensions` that mean something to the gateway."""
+"""The keys in a memory's open objects that mean something to the gateway."""
 
 from memwarden.protocol import Json
 
@@ -10,6 +10,10 @@ SOURCE_PRIORITY = "memwarden:source_priority"
 REINFORCEMENT = "memwarden:reinforcement"
 CANDIDATE_ID = "memwarden:candidate_id"
 SUPERSEDED_BY = "memwarden:superseded_by"
+# These three are the gateway's own keys in an exported `backend_ref`.
+CREATOR = "memwarden:creator"
+BOUND_TO = "memwarden:bound_to"
+DAMAGED = "memwarden:damaged"
 
 _WRITABLE: dict[str, tuple[tuple[type, ...], str]] = {
     DEDUPE_KEY: ((str,), "a string"),

@@ -1,33 +1,42 @@
 """The one path: authenticate, validate, scope, decide, act and audit, present."""
 
 import asyncio
-import traceback
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
-from weakref import WeakValueDictionary
 
-import structlog
-
-from memwarden import InvalidObjectError, MGPError
-from memwarden.protocol import Capabilities, InitializeRequest, InitializeResult, WireModel, WritePayload
+from memwarden import InvalidObjectError
+from memwarden.protocol import (
+    Capabilities,
+    InitializeRequest,
+    InitializeResult,
+    TaskReply,
+    TaskRequest,
+    WireModel,
+    WritePayload,
+    WriteResult,
+)
 from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._endpoints import Endpoint
 from memwarden_adapters.router import backend_error
 
 from ..contract.json_schemas import Envelope, request_model
 from ..contract.validation import read_request
-from ..ledger.commits import Change, Check, Stale
-from ..policy.hook import denial
-from . import audit, discovery, lifecycle
+from . import audit, discovery, lifecycle, task_steps
 from .batch import write_batch
+from .exporting import export
 from .get import get
 from .identity import Caller, Identity, Keyring, unauthenticated
+from .importing import import_memories
+from .neighbors import neighbors
 from .operation import Operation, Request, Services
+from .performer import Performer
 from .purge import purge
 from .search import search
+from .task_polls import TaskPolls
+from .task_runner import TaskRunner
+from .tenants import list_tenants
 from .update import update
 from .write import write
 
@@ -35,7 +44,6 @@ Handler: TypeAlias = Callable[[Operation, Any], Awaitable[Any]]
 
 _HANDLERS: dict[Endpoint[Any], Handler] = {
     endpoints.WRITE: write,
-    endpoints.WRITE_BATCH: write,
     endpoints.SEARCH: search,
     endpoints.GET: get,
     endpoints.UPDATE: update,
@@ -45,11 +53,13 @@ _HANDLERS: dict[Endpoint[Any], Handler] = {
     endpoints.PURGE: purge,
     endpoints.AUDIT_QUERY: audit.query_audit,
     endpoints.AUDIT_TAIL: audit.tail_audit,
+    endpoints.EXPORT: export,
+    endpoints.SYNC: export,
+    endpoints.IMPORT: import_memories,
+    endpoints.TENANTS: list_tenants,
+    endpoints.NEIGHBORS: neighbors,
 }
-_MOST_ATTEMPTS = 100
 _READY_WITHIN_SECONDS = 5
-
-log = structlog.get_logger()
 
 
 class Gateway:
@@ -57,7 +67,10 @@ class Gateway:
         self.services = services
         self.settings = services.settings
         self.identify = keyring.identify
-        self._queues: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self._performer = Performer(services)
+        runner = TaskRunner(services, self._performer)
+        self._polls = TaskPolls(services, self._performer, runner)
+        self.close = runner.stop
 
     async def call(
         self, endpoint: Endpoint[Any], document: Any, identity: Identity, header_tenant: str | None, *, is_large: bool
@@ -72,18 +85,22 @@ class Gateway:
         except InvalidObjectError:
             _require_known(identity)
             raise
-        request = Request(Caller(identity, envelope.policy_context, header_tenant), endpoint, envelope.request_id)
-        if refusal := request.caller.refusal(self.settings):
-            op = self._begin(request, envelope.payload)
-            op.event.is_for_subject = False
-            await self._record_failure(op, refusal)
-            raise refusal
+        caller, payload = Caller(identity, envelope.policy_context, header_tenant), envelope.payload
+        request = Request(caller, endpoint, envelope.request_id, _target_of(endpoint, payload))
+        if refusal := caller.refusal(self.settings):
+            raise await self._performer.turn_away(request, refusal)
         if endpoint is endpoints.WRITE_BATCH:
-            return await write_batch(
-                envelope.payload.items, lambda at, item: self._perform(replace(request, item=at), item)
-            )
-        result: WireModel = await self._perform(request, envelope.payload)
-        return result
+            return await write_batch(payload.items, partial(self._write_item, request))
+        is_task = endpoint.can_be_task and payload.execution_mode == "async"
+        handler = task_steps.accept if is_task else _HANDLERS[endpoint]
+        return await self._performer.perform(request, lambda op: handler(op, payload))
+
+    async def call_task(
+        self, endpoint: Endpoint[TaskReply], document: Any, identity: Identity, header_tenant: str | None
+    ) -> TaskReply:
+        asked = read_request(endpoint.payload, document, self.settings)
+        assert isinstance(asked, TaskRequest)
+        return await self._polls.answer(endpoint, asked, identity, header_tenant)
 
     def capabilities(self, identity: Identity) -> Capabilities:
         _require_known(identity)
@@ -102,77 +119,17 @@ class Gateway:
         except TimeoutError:
             raise backend_error(router.serving, "timeout", "Storage is not answering.", retryable=True) from None
 
-    async def close(self) -> None:
-        pass
+    async def _write_item(self, batch: Request, place: int, item: WritePayload) -> WriteResult:
+        request = replace(batch, item=place, target=_target_of(batch.endpoint, item))
+        return await self._performer.perform(request, lambda op: write(op, item))
 
-    async def _perform(self, request: Request, payload: WireModel) -> Any:
-        # A wasted attempt costs little only where content joins the ledger's transaction.
-        for is_hopeful in (self.services.content.is_joined, False):
-            op = self._begin(request, payload, is_hopeful=is_hopeful)
-            try:
-                return await self._attempt(op, payload)
-            except Stale:
-                contested = (op.tenant, op.event.target if "memory_id" in type(payload).model_fields else "")
-        # The ledger's checks settle races. This queue only stops the losers from all colliding again.
-        async with self._queues.setdefault(contested, asyncio.Lock()):
-            for _ in range(_MOST_ATTEMPTS):
-                op = self._begin(request, payload)
-                with suppress(Stale):
-                    return await self._attempt(op, payload)
-        error = backend_error("ledger", "contention", "Other requests kept changing this memory.", retryable=True)
-        await self._record_failure(op, error)
-        raise error
 
-    async def _attempt(self, op: Operation, payload: WireModel) -> Any:
-        content, change = self.services.content, op.pending.change
-        try:
-            result = await _HANDLERS[op.request.endpoint](op, payload)
-            assert op.event.decision.decision != "deny", "an operation answered without being allowed"
-            change.events.append(op.event)
-            await self.services.ledger.commit(change)
-        except Stale:
-            await content.abandon(op.pending)
-            raise
-        except Exception as error:
-            failure = error if isinstance(error, MGPError) else internal_error(error)
-            try:
-                # A refusal rests on the same reads as a change would. If they are stale, so is it.
-                await self._record_failure(op, failure, change.checks)
-            finally:
-                await content.abandon(op.pending)
-            raise failure from None
-        # These refer back to the operation, which would otherwise wait for the garbage collector.
-        del change.checks[:], change.steps[:]
-        if op.after_commit:
-            await op.after_commit()
-        elif op.pending.removals:
-            await content.pay(op.pending.removals)
-        return result
-
-    def _begin(self, request: Request, payload: WireModel, *, is_hopeful: bool = False) -> Operation:
-        named = payload.memory if isinstance(payload, WritePayload) else payload
-        fallback = "__audit__" if "audit" in request.endpoint.name else f"__{request.endpoint.action}__"
-        return Operation(self.services, request, getattr(named, "memory_id", fallback), is_hopeful=is_hopeful)
-
-    async def _record_failure(self, op: Operation, error: MGPError, checks: Sequence[Check] = ()) -> None:
-        """If this cannot be recorded either, the caller hears of that failure in place of its own."""
-        event = replace(
-            op.event,
-            decision=denial(error.details.get("reason", error.code), error.details.get("applied_rules", [])),
-            links=[link for link in op.event.links if link.relation == "conflicts_with"],
-            disclosed={},
-            result_count=None,
-        )
-        await self.services.ledger.commit(Change(op.tenant, checks=list(checks), events=[event]))
+def _target_of(endpoint: Endpoint[Any], payload: WireModel) -> str:
+    named = payload.memory if isinstance(payload, WritePayload) else payload
+    # The first part of the route's own name, as in __search__, __write__ and __audit__.
+    return getattr(named, "memory_id", None) or f"__{endpoint.name.removeprefix('ext/').partition('/')[0]}__"
 
 
 def _require_known(identity: Identity) -> None:
     if identity.role is None:
         raise unauthenticated()
-
-
-def internal_error(error: Exception) -> MGPError:
-    # The exception's own message may quote a memory, so only its type and place are logged.
-    frames = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
-    log.error("unexpected failure", cause=type(error).__name__, at=frames[-3:])
-    return backend_error("gateway", "internal_error", "The gateway failed; its log says where.", retryable=False)

@@ -31,12 +31,12 @@ def proposed_memory(op: Operation, payload: WritePayload, hint: MergeHint | None
     if memory.backend_ref:
         changes["backend_ref"] = clients_backend_ref(op, memory.backend_ref)
     extensions.check_extensions(memory.extensions or {})
-    if hint and (keys := _hinted_extensions(hint)):
+    if hint and (keys := hinted_extensions(hint)):
         changes["extensions"] = {**(memory.extensions or {}), **keys}
     return memory.model_copy(update=changes) if changes else memory
 
 
-def _hinted_extensions(hint: MergeHint) -> Json:
+def hinted_extensions(hint: MergeHint) -> Json:
     hinted = {
         extensions.DEDUPE_KEY: hint.dedupe_key,
         extensions.CONFLICT_KEY: hint.conflict_key,

@@ -15,7 +15,7 @@ from memwarden_adapters.sql.session import Session
 
 from ..clock import Clock
 from ..ledger import catalog, lineage
-from ..ledger.catalog import Entry
+from ..ledger.catalog import Entry, HashColumn
 from ..ledger.commits import Change, Stale, Step
 from ..ledger.events import Event
 from ..ledger.store import Ledger
@@ -24,6 +24,7 @@ from ..policy.hook import denial
 from ..settings import Settings
 from . import reach
 from .content import ContentStore, Pending, damaged
+from .draft import Draft
 from .identity import ANONYMOUS, Caller
 from .views import present
 
@@ -32,6 +33,7 @@ T = TypeVar("T")
 log = structlog.get_logger()
 
 _LIGHT_LOOKUP = 200
+_LAST_SEQUENCE = 2**62
 _UNDECIDED = denial("undecided", [])
 
 
@@ -52,12 +54,16 @@ class Request:
     caller: Caller
     endpoint: Endpoint[Any]
     request_id: str
+    target: str
+    """The memory that it names, or a word for what it does."""
     item: int | None = None
     """The place in its batch, for one item of a batch."""
+    accepted_at: int = _LAST_SEQUENCE
+    """For a task's work, the audit event that accepted the task."""
 
 
 class Operation:
-    def __init__(self, services: Services, request: Request, target: str, *, is_hopeful: bool = False) -> None:
+    def __init__(self, services: Services, request: Request, *, is_hopeful: bool = False) -> None:
         self.services = services
         self.request = request
         self.caller = caller = request.caller
@@ -66,7 +72,10 @@ class Operation:
         self.now = services.clock()
         self.pending = Pending(Change(self.tenant))
         self._is_hopeful = is_hopeful
-        self.after_commit: Callable[[], Awaitable[None]] | None = None
+        self.draft = Draft()
+        self.deferred: list[Callable[[], Awaitable[None]]] = []
+        """Rules that need the whole draft."""
+        self.after_commit: list[Callable[[], Awaitable[None]]] = []
         self.event = Event(
             recorded_at=self.now,
             operation=request.endpoint.name,
@@ -77,16 +86,16 @@ class Operation:
             backend=services.router.serving,
             request_id=request.request_id,
             context=caller.context,
-            target=target,
+            target=request.target,
             decision=_UNDECIDED,
         )
 
     async def read(self, query: Callable[[Session], T], *, heavy: bool = False) -> T:
         return await self.services.ledger.read(query, heavy=heavy)
 
-    async def rely_on(self, query: Callable[[Session], T]) -> T:
+    async def rely_on(self, query: Callable[[Session], T], *, heavy: bool = False) -> T:
         """Reads, and makes the commit depend on the answer being the same by then."""
-        answer = await self.read(query)
+        answer = await self.read(query, heavy=heavy)
         self.pending.change.checks.append(lambda session: query(session) == answer)
         return answer
 
@@ -97,8 +106,22 @@ class Operation:
         self.pending.change.checks.append(lambda session: not query(session))
         return None
 
-    async def entry(self, memory_id: str) -> Entry | None:
-        return await self.rely_on(lambda session: catalog.get(session, self.tenant, memory_id))
+    async def entry(self, memory_id: str, *, is_unlikely: bool = False) -> Entry | None:
+        if self.draft.knows(memory_id):
+            return self.draft.get(memory_id)
+        look_up = self.expect_nothing if is_unlikely else self.rely_on
+        return await look_up(lambda session: catalog.get(session, self.tenant, memory_id))
+
+    async def read_ahead(self, ids: Collection[str]) -> None:
+        """Answers many calls of `entry` with one query."""
+        found = await self.rely_on(
+            lambda session: catalog.get_many(session, self.tenant, ids), heavy=len(ids) > _LIGHT_LOOKUP
+        )
+        self.draft.read_ahead |= dict.fromkeys(ids) | found
+
+    async def active_by(self, column: HashColumn, value: bytes) -> list[Entry]:
+        stored = await self.rely_on(lambda session: catalog.active_by(session, self.tenant, column, value))
+        return self.draft.over(stored, column, value)
 
     async def entries(self, ids: Collection[str]) -> dict[str, Entry]:
         """Unlike `entry`, this does not make the commit depend on the answer."""
@@ -120,19 +143,22 @@ class Operation:
             was_here = catalog.buried_in(session, self.tenant, memory_id)
             return not was_here and catalog.exists_in_any_tenant(session, memory_id)
 
-        if self.caller.identity is ANONYMOUS and await self.read(is_elsewhere):
+        if self.caller.identity == ANONYMOUS and await self.read(is_elsewhere):
             return PolicyDeniedError("The memory belongs to another tenant.", {"reason": "tenant_mismatch"})
         return reach.not_found(memory_id)
 
     async def was_purged(self, memory_id: str) -> bool:
         """Whether a memory that this caller could reach was purged under this id."""
+        if memory_id in self.draft.purged:
+            return True
         buried_in = await self.rely_on(lambda session: catalog.buried_in(session, self.tenant, memory_id))
         if not buried_in or self.caller.is_privileged:
             return bool(buried_in)
-        own = [reach.private_partition(self.hasher, self.tenant, *subject) for subject in self.caller.subjects]
-        return not buried_in.isdisjoint([*own, reach.shared_partition(self.hasher, self.tenant)])
+        return not buried_in.isdisjoint(reach.partitions_of(self.hasher, self.caller))
 
     async def load(self, entry: Entry) -> Memory:
+        if drafted := self.pending.additions.get(entry.handle):
+            return drafted.memory
         memories = await self.load_intact([entry])
         if not memories:
             raise damaged(entry)
@@ -143,7 +169,7 @@ class Operation:
         if lost := {entry.memory_id: entry for entry in entries if entry.memory_id not in memories}:
             # Content also goes when another request replaces it, which is no damage.
             current = await self.entries(lost)
-            if current != lost:
+            if {name: each.handle for name, each in current.items()} != {name: lost[name].handle for name in lost}:
                 raise Stale
         return memories
 
@@ -172,9 +198,24 @@ class Operation:
             )
         return decision
 
-    def show(self, entry: Entry, memory: Memory, decision: AccessDecision, *, if_expired: bool = False) -> View:
+    def allow(self, reason: str) -> None:
+        """For an answer that concerns no memory on which policy could be asked."""
+        self.event.decision = AccessDecision(
+            decision="allow", reason_code=reason, applied_rules=[], return_mode="metadata_only"
+        )
+
+    def show(
+        self,
+        entry: Entry,
+        memory: Memory,
+        decision: AccessDecision,
+        *,
+        if_expired: bool = False,
+        if_withdrawn: bool = False,
+    ) -> View:
         """The only way from a stored memory to a reply, so the audit event knows all that was shown."""
-        view = present(memory, entry, decision, self.now, self.services.router.serving, if_expired=if_expired)
+        serving = self.services.router.serving
+        view = present(memory, entry, decision, self.now, serving, if_expired=if_expired, if_withdrawn=if_withdrawn)
         self.event.disclosed[entry.memory_id] = view.return_mode
         return view
 
@@ -186,9 +227,6 @@ class Operation:
     def on_commit(self, step: Step) -> None:
         self.pending.change.steps.append(step)
 
-    def put(self, entry: Entry) -> None:
-        self.on_commit(lambda session, sequence: catalog.put(session, entry, sequence))
-
     def link(self, source: str, relation: Relation, target: str, *, was_seen: bool = True) -> None:
         link = Link(source_memory_id=source, relation=relation, target_memory_id=target)
         self.event.links.append(link)
@@ -197,3 +235,20 @@ class Operation:
     def record_side_effect(self, **differences: Any) -> None:
         """Gives a memory that changes because of this request an audit event of its own."""
         self.pending.change.events.append(replace(self.event, disclosed={}, **differences))
+
+    async def run_deferred(self) -> None:
+        rules, self.deferred = self.deferred, []
+        for rule in rules:
+            await rule()
+
+    async def finished_change(self) -> Change:
+        """Nothing reaches a backend before this, so an operation that is refused leaves nothing to take back."""
+        if self.deferred:
+            await self.run_deferred()
+        if self.pending.additions or self.pending.discards:
+            await self.services.content.place(self.pending)
+        if self.draft.entries:
+            entries = list(map(self.pending.as_placed, self.draft.entries.values()))
+            self.on_commit(lambda session, sequence: catalog.put(session, entries, sequence))
+        self.pending.change.events.append(self.event)
+        return self.pending.change

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from memwarden.protocol import AccessDecision, Link, PurgePayload, PurgeResult
+from memwarden.protocol import Link, PurgePayload, PurgeResult
 from memwarden_adapters.router import backend_error
 from memwarden_adapters.sql.session import Session
 
@@ -11,34 +11,36 @@ from ..ids import new_key
 from ..ledger import catalog, lineage, meta, owed, retries
 from ..ledger.catalog import Entry
 from . import reach
+from .import_queue import ImportQueue
 from .lifecycle import note_reason, require_endable
 from .operation import Operation
 from .refusals import can_end
 from .replay import refuse_late_retry
-
-_ALREADY_PURGED = AccessDecision(
-    decision="allow", reason_code="already_purged", applied_rules=[], return_mode="metadata_only"
-)
 
 
 async def purge(op: Operation, payload: PurgePayload) -> PurgeResult:
     root = payload.memory_id
     note_reason(op, payload, "purged", payload.purged_at)
     if entry := await op.entry(root):
-        require_endable(op, entry)
+        require_endable(op, "purge", entry)
         await refuse_late_retry(op, payload, root)
-        for doomed in await _with_derivatives(op, entry):
-            await _destroy(op, doomed, root)
-        op.on_commit(lambda session, _: meta.put(session, meta.SCRUB_OWED, new_key()))
+        await destroy_with_derivatives(op, entry)
     elif await op.was_purged(root):
-        op.event.decision = _ALREADY_PURGED
+        op.allow("already_purged")
+        op.after_commit.append(partial(_confirm, op, root))
         # A tombstone does not say whose it was, and an admin reaches them all.
         op.event.is_for_subject = not op.caller.is_privileged
     else:
         raise await op.missing(root)
-    op.after_commit = partial(_confirm, op, root)
     purged_at = payload.purged_at or format_time(op.now)
     return PurgeResult(memory_id=root, state="purged", purged_at=purged_at, reason=payload.reason)
+
+
+async def destroy_with_derivatives(op: Operation, entry: Entry) -> None:
+    for doomed in await _with_derivatives(op, entry):
+        await _destroy(op, doomed, entry.memory_id)
+    op.on_commit(lambda session, _: meta.put(session, meta.SCRUB_OWED, new_key()))
+    op.after_commit.append(partial(_confirm, op, entry.memory_id))
 
 
 async def _with_derivatives(op: Operation, root: Entry) -> list[Entry]:
@@ -59,30 +61,33 @@ async def _with_derivatives(op: Operation, root: Entry) -> list[Entry]:
 def _name_derivative(op: Operation, derived: Entry, link: Link) -> None:
     """Another subject's derivative goes too, but its id is shown only to those who read the whole tenant's log."""
     is_for_subject = op.event.is_for_subject and reach.is_in_scope_as_agent(op.caller, derived)
-    op.record_side_effect(target=derived.memory_id, links=[link], is_for_subject=is_for_subject)
+    op.record_side_effect(action="purge", target=derived.memory_id, links=[link], is_for_subject=is_for_subject)
     if is_for_subject or not op.event.is_for_subject:
         op.event.links.append(link)
 
 
 async def _destroy(op: Operation, entry: Entry, root: str) -> None:
-    content, tenant, memory_id = op.services.content, op.tenant, entry.memory_id
-    content.discard(op.pending, entry)
+    tenant, memory_id, queue = op.tenant, entry.memory_id, ImportQueue(op.services)
+    op.draft.purged.add(memory_id)
+    op.pending.discard(entry)
     for copy in await op.read(lambda session: catalog.earlier_copies(session, tenant, memory_id)):
-        content.discard(op.pending, entry, copy)
+        op.pending.discard(entry, copy)
 
     def forget(session: Session, sequence: int) -> None:
         catalog.bury(session, entry, sequence)
         lineage.drop(session, tenant, memory_id)
         retries.blank(session, tenant, memory_id)
         owed.claim_for_purge(session, tenant, memory_id, root)
+        queue.drop_copies(session, entry, op.request.accepted_at)
 
     op.on_commit(forget)
 
 
 async def _confirm(op: Operation, root: str) -> None:
     op.services.work_owed.set()
+    op.pending.removals = [debt for debt in op.pending.removals if debt.memory_id not in op.draft.purged]
     removals = await op.read(lambda session: owed.of_purge(session, op.tenant, root))
-    if unpaid := await op.services.content.pay(removals):
+    if unpaid := await op.services.content.debts.pay(removals):
         backend = unpaid[0].backend
         message = (
             f"The memory is hidden, but the {backend} backend has not confirmed its removal. "

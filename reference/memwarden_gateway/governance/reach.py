@@ -17,6 +17,20 @@ def shared_partition(hasher: Hasher, tenant: str) -> str:
     return hasher.digest("partition", tenant).hex()
 
 
+def partitions_of(hasher: Hasher, caller: Caller) -> list[str]:
+    """Those that the caller reaches as an agent."""
+    private = [private_partition(hasher, caller.tenant, *subject) for subject in caller.subjects]
+    return [*private, shared_partition(hasher, caller.tenant)]
+
+
+def subject_hash(hasher: Hasher, tenant: str, kind: str, subject_id: str) -> bytes:
+    return hasher.digest("subject", tenant, kind, subject_id)
+
+
+def subjects_by_hash(hasher: Hasher, caller: Caller) -> dict[bytes, tuple[str, str]]:
+    return {subject_hash(hasher, caller.tenant, *subject): subject for subject in caller.subjects}
+
+
 def acts_for(caller: Caller, kind: str, subject_id: str) -> bool:
     return (kind, subject_id) in caller.subjects or caller.is_privileged
 

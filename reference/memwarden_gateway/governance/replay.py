@@ -3,8 +3,9 @@
 import json
 from dataclasses import dataclass
 
-from memwarden import MemoryNotFoundError
+from memwarden import MemoryNotFoundError, MGPError
 from memwarden.protocol import View, WireModel
+from memwarden_adapters.sql.session import Session
 
 from ..clock import SECOND
 from ..ledger import retries
@@ -15,7 +16,7 @@ from .operation import Operation
 from .refusals import conflict
 
 _REMEMBERED_FOR = 24 * 3600 * SECOND
-_canonical_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+canonical_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +28,15 @@ class RetryKey:
 
 
 def retry_key(op: Operation, payload: WireModel, memory_id: str | None, idempotency_key: str | None) -> RetryKey:
+    return key_of(op, canonical_json(payload.to_wire()), memory_id, idempotency_key)
+
+
+def key_of(op: Operation, body: str, memory_id: str | None, idempotency_key: str | None) -> RetryKey:
     context, digest = op.caller.context, op.hasher.digest
     whose = (op.tenant, context.actor_agent, context.acting_for_subject.kind, context.acting_for_subject.id)
-    body = _canonical_json(payload.to_wire())
     if idempotency_key:
-        key_hash = digest("idempotency", *whose, idempotency_key)
+        purpose = "import" if memory_id == retries.ANY_IMPORT else "idempotency"
+        key_hash = digest(purpose, *whose, idempotency_key)
     else:
         where = (context.session_id or "", context.task_id or "", op.request.endpoint.name, str(op.request.item))
         # The length tells most bodies apart once a purge has taken their hashes.
@@ -48,11 +53,9 @@ async def first_answer(op: Operation, question: Question, key: RetryKey) -> tupl
     if answer is None:
         # A purge takes the body's hash with it, so this may be a late retry that would bring the content back.
         if any(answer.body_hash is None for answer in answers):
-            name = "idempotency_key" if key.is_explicit else "request_id"
-            message = f"What this {name} wrote has been purged. To write again, use a new {name}."
-            raise MemoryNotFoundError(message, {"reason": "purged_since"})
+            raise purged_since(key)
         if key.is_explicit:
-            raise conflict("idempotency_key_reused", "This idempotency_key was already used with another body.")
+            raise key_reused()
         return None
     op.event.target = answer.memory_id
     entry = await op.existing_entry(answer.memory_id, to_change=False)
@@ -62,9 +65,22 @@ async def first_answer(op: Operation, question: Question, key: RetryKey) -> tupl
     return op.show(entry, await op.load(entry), op.decide("view", entry)), answer.resolution
 
 
+def purged_since(key: RetryKey) -> MGPError:
+    name = "idempotency_key" if key.is_explicit else "request_id"
+    message = f"What this {name} wrote has been purged. To write again, use a new {name}."
+    return MemoryNotFoundError(message, {"reason": "purged_since"})
+
+
+def key_reused() -> MGPError:
+    return conflict("idempotency_key_reused", "This idempotency_key was already used with another body.")
+
+
 def remember_answer(op: Operation, key: RetryKey, memory_id: str, resolution: str) -> None:
-    answer, expires_at = Answer(key.body_hash, memory_id, resolution), op.now + _REMEMBERED_FOR
-    op.on_commit(lambda session, sequence: retries.add(session, op.tenant, key.key_hash, answer, sequence, expires_at))
+    def remember(session: Session, sequence: int) -> None:
+        answer = Answer(sequence, key.body_hash, memory_id, resolution)
+        retries.add(session, op.tenant, key.key_hash, answer, op.now + _REMEMBERED_FOR)
+
+    op.on_commit(remember)
 
 
 async def refuse_late_retry(op: Operation, payload: WireModel, memory_id: str) -> None:

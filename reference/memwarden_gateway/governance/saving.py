@@ -1,5 +1,6 @@
 """The checks that stand between any new content and the store, whether it comes by write or by update."""
 
+from functools import partial
 from typing import get_args
 
 from memwarden.protocol import Json, Sensitivity
@@ -9,13 +10,14 @@ from ..ledger.catalog import Entry
 from ..policy import Question
 from . import reach
 from .conflicts import settle_conflicts
+from .extensions import BOUND_TO, CREATOR, DAMAGED
 from .identity import tenant_mismatch
 from .operation import Operation
 from .refusals import conflict, needs_review, review_required
 from .versions import Version, store
 
 SENSITIVITY_RANK = {label: rank for rank, label in enumerate(get_args(Sensitivity))}
-_SET_BY_THE_GATEWAY = ("tenant_id", "adapter", "mgp_state", "policy_view")
+_SET_BY_THE_GATEWAY = ("tenant_id", "adapter", "mgp_state", "policy_view", CREATOR, BOUND_TO, DAMAGED)
 
 
 def clients_backend_ref(op: Operation, backend_ref: Json) -> Json:
@@ -44,13 +46,16 @@ async def save(op: Operation, question: Question, new: Version, previous: Versio
             raise review_required(previous.entry)
         require_allowed(op, question, new.entry)
     entry = await settle_conflicts(op, new.entry, is_new=previous is None)
-    await _link_sources(op, new, previous)
-    return await store(op, Version(entry, new.memory), previous)
+    if sources := _new_sources(new, previous):
+        op.deferred.append(partial(_link_sources, op, entry.memory_id, sources))
+    return store(op, Version(entry, new.memory), previous)
 
 
 def _new_sources(new: Version, previous: Version | None) -> list[str]:
+    if not new.memory.derived_from:
+        return []
     known = {new.entry.memory_id, *(previous.memory.derived_from or () if previous else ())}
-    return [source for source in dict.fromkeys(new.memory.derived_from or ()) if source not in known]
+    return [source for source in dict.fromkeys(new.memory.derived_from) if source not in known]
 
 
 def _could_end_sooner(new: Version, previous: Version) -> bool:
@@ -64,13 +69,11 @@ def _could_end_sooner(new: Version, previous: Version) -> bool:
     )
 
 
-async def _link_sources(op: Operation, new: Version, previous: Version | None) -> None:
-    if not (sources := _new_sources(new, previous)):
-        return
-    found = await op.entries(sources)
-    visible = {source: entry for source, entry in found.items() if reach.can_find(op.caller, entry)}
-    op.rely_on_standing(visible.values())
+async def _link_sources(op: Operation, memory_id: str, sources: list[str]) -> None:
+    stored = await op.entries([source for source in sources if not op.draft.has_changed(source)])
+    op.rely_on_standing([entry for entry in stored.values() if reach.can_find(op.caller, entry)])
     for source in sources:
-        if source not in found and await op.was_purged(source):
-            raise conflict("source_purged", f"The memory is derived from {source!r}, which has been purged.")
-        op.link(new.entry.memory_id, "derived_from", source, was_seen=source in visible)
+        entry = stored.get(source) or op.draft.entries.get(source)
+        if entry is None and await op.was_purged(source):
+            raise conflict("source_purged", f"{memory_id!r} is derived from {source!r}, which has been purged.")
+        op.link(memory_id, "derived_from", source, was_seen=entry is not None and reach.can_find(op.caller, entry))

@@ -11,10 +11,10 @@ def make_token(op: Operation, query: str, state: str) -> str:
     return f"{state}.{_signature(op, query, state)}"
 
 
-def read_token(op: Operation, query: str, token: str) -> str:
+def read_token(op: Operation, query: str, token: str, field: str = "pagination_token") -> str:
     state, _, signature = token.rpartition(".")
     if not hmac.compare_digest(signature.encode(), _signature(op, query, state).encode()):
-        raise invalid("payload.pagination_token", "is not a token that this caller was given for this query")
+        raise invalid(f"payload.{field}", "is not a token that this caller was given for this query")
     return state
 
 

@@ -11,7 +11,7 @@ from ..ledger import catalog
 from ..ledger.catalog import Entry
 from .content import encode
 from .operation import Operation
-from .views import searchable_text
+from .reach import SHARED_SCOPES
 
 
 class Version(NamedTuple):
@@ -37,17 +37,19 @@ def checked_body(op: Operation, memory: Memory) -> str:
     return body
 
 
-async def store(op: Operation, new: Version, previous: Version | None) -> Entry:
-    body, text = checked_body(op, new.memory), searchable_text(new.memory.content)
-    entry = await op.services.content.add(op.pending, new.entry, op.services.router.serving, body, text)
+def store(op: Operation, new: Version, previous: Version | None) -> Entry:
+    backend = HOLDING if new.entry.state in ("revoked", "deleted") else op.services.router.serving
+    entry = op.services.content.add(op.pending, new.entry, backend, new.memory, checked_body(op, new.memory))
     if previous:
-        held = await move_to_holding(op, previous)
+        held = move_to_holding(op, previous)
         op.on_commit(lambda session, _: catalog.keep_version(session, held))
-    op.put(entry)
+        if held.scope in SHARED_SCOPES and entry.scope not in SHARED_SCOPES:
+            op.on_commit(lambda session, sequence: catalog.leave_tombstone(session, held, sequence, is_purge=False))
+    op.draft.put(entry)
     return entry
 
 
-async def move_to_holding(op: Operation, version: Version) -> Entry:
-    held = await op.services.content.add(op.pending, version.entry, HOLDING, encode(version.memory))
-    op.services.content.discard(op.pending, version.entry)
+def move_to_holding(op: Operation, version: Version) -> Entry:
+    held = op.services.content.add(op.pending, version.entry, HOLDING, version.memory, encode(version.memory))
+    op.pending.discard(version.entry)
     return held

@@ -21,12 +21,19 @@ _NOTHING_HIDDEN = RedactionInfo(policy_view="raw")
 
 
 def present(
-    memory: Memory, entry: Entry, decision: AccessDecision, now: int, adapter: str, *, if_expired: bool
+    memory: Memory,
+    entry: Entry,
+    decision: AccessDecision,
+    now: int,
+    adapter: str,
+    *,
+    if_expired: bool,
+    if_withdrawn: bool,
 ) -> View:
     state = entry.state_at(now)
     mode: ReturnMode = "metadata_only" if decision.decision == "deny" else decision.return_mode
     reason = decision.reason_code
-    if state != "active" and not (state == "expired" and if_expired):
+    if state != "active" and not (if_expired if state == "expired" else if_withdrawn):
         mode, reason = "metadata_only", f"memory_{state}"
     if mode == "summary" and not _text(memory.content, "summary"):
         mode = "metadata_only"

@@ -1,12 +1,9 @@
 """The write operation: find the memory that this one repeats, if any, and apply the merge hint."""
 
-from functools import partial
-
 from memwarden.protocol import Memory, MergeHint, View, WritePayload, WriteResult
 
 from ..clock import SECOND, parse_time
 from ..contract.validation import conform
-from ..ledger import catalog
 from ..ledger.catalog import Entry, HashColumn
 from . import reach
 from .describing import describe
@@ -18,11 +15,11 @@ from .replay import first_answer, remember_answer, retry_key
 from .saving import require_allowed, save
 from .versions import Version, checked_body, next_updated_at
 
-_NO_HINT = MergeHint(strategy="create")
+NO_HINT = MergeHint(strategy="create")
 
 
 async def write(op: Operation, payload: WritePayload) -> WriteResult:
-    hint = merge_hint_of(payload) or _NO_HINT
+    hint = merge_hint_of(payload) or NO_HINT
     given_id = payload.memory.memory_id if payload.memory else None
     key = retry_key(op, payload, given_id, hint.idempotency_key)
     if repeated := await first_answer(op, "write", key):
@@ -31,11 +28,12 @@ async def write(op: Operation, payload: WritePayload) -> WriteResult:
     memory = proposed_memory(op, payload, hint)
     incoming = Version(describe(op, memory), memory)
     require_allowed(op, "write", incoming.entry)
-    existing = await _find_existing(op, incoming.entry, hint, given_id)
-    _check_preconditions(existing, hint)
+    existing = await find_existing(op, incoming.entry, hint, given_id)
+    check_preconditions(existing, hint)
     op.event.target = (existing or incoming.entry).memory_id
     if existing:
-        entry, memory = await _merge_into(op, existing, incoming, hint)
+        require_active(op, existing)
+        entry, memory = await merge_into(op, existing, incoming, hint)
         resolution = RESOLUTIONS[hint.strategy]
     else:
         entry = await save(op, "write", incoming, None)
@@ -48,13 +46,17 @@ def _result(view: View, resolution: str) -> WriteResult:
     return WriteResult(**vars(view), resolution=resolution)
 
 
-async def _find_existing(op: Operation, incoming: Entry, hint: MergeHint, given_id: str | None) -> Entry | None:
-    look_up = op.expect_nothing if hint.strategy == "create" else op.rely_on
-    if given_id and (same_id := await look_up(lambda session: catalog.get(session, op.tenant, given_id))):
-        if not reach.is_in_scope(op.caller, same_id):
-            raise reach.other_subject()
-        if not reach.can_find(op.caller, same_id):
-            raise conflict("id_taken", "A memory of another session or task has this id.")
+async def find_same_id(op: Operation, memory_id: str, hint: MergeHint) -> Entry | None:
+    entry = await op.entry(memory_id, is_unlikely=hint.strategy == "create")
+    if entry and not reach.is_in_scope(op.caller, entry):
+        raise reach.other_subject()
+    if entry and not reach.can_find(op.caller, entry):
+        raise conflict("id_taken", "A memory of another session or task has this id.")
+    return entry
+
+
+async def find_existing(op: Operation, incoming: Entry, hint: MergeHint, given_id: str | None) -> Entry | None:
+    if given_id and (same_id := await find_same_id(op, given_id, hint)):
         return same_id
     if hint.if_match_memory_id:
         named = await op.entry(hint.if_match_memory_id)
@@ -64,7 +66,7 @@ async def _find_existing(op: Operation, incoming: Entry, hint: MergeHint, given_
         keys.append(("statement_hash", incoming.statement_hash))
     for column, value in keys:
         if value is not None:
-            for entry in await op.rely_on(partial(catalog.active_by, tenant=op.tenant, column=column, value=value)):
+            for entry in await op.active_by(column, value):
                 if _is_repeated_by(op, entry, incoming, hint) and (
                     column == "dedupe_hash" or _is_same_fact(op, entry, incoming, hint)
                 ):
@@ -93,15 +95,14 @@ def _is_same_fact(op: Operation, entry: Entry, incoming: Entry, hint: MergeHint)
     return max(entry.valid_from or 0, op.now) == max(incoming.valid_from or 0, op.now)
 
 
-def _check_preconditions(existing: Entry | None, hint: MergeHint) -> None:
+def check_preconditions(existing: Entry | None, hint: MergeHint) -> None:
     if hint.if_match_memory_id and hint.if_match_memory_id != (existing and existing.memory_id):
         raise conflict("if_match_failed", "if_match_memory_id does not name a memory that this write could change.")
     if hint.if_match_updated_at and parse_time(hint.if_match_updated_at) != (existing and existing.updated_at):
         raise conflict("if_match_failed", "if_match_updated_at is not when the memory last changed.", existing)
 
 
-async def _merge_into(op: Operation, existing: Entry, incoming: Version, hint: MergeHint) -> Version:
-    require_active(op, existing)
+async def merge_into(op: Operation, existing: Entry, incoming: Version, hint: MergeHint) -> Version:
     if hint.strategy == "manual_review_required":
         raise conflict("review_required", "The memory already exists, and the hint leaves that to a person.", existing)
     if hint.strategy == "create":

@@ -10,12 +10,13 @@ from typing import Any
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
-from memwarden import MGPError, UnsupportedCapabilityError
-from memwarden.protocol import WireModel
-from memwarden.protocol._endpoints import ENDPOINTS
+from memwarden import MGPError
+from memwarden.protocol import TaskReply, WireModel
+from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS
 
-from ..governance.gateway import Gateway, internal_error
+from ..governance.gateway import Gateway
 from ..governance.identity import unauthenticated
+from ..governance.performer import internal_error
 from . import replies
 from .browser_guard import browser_refusal
 from .pages import create_pages
@@ -23,8 +24,8 @@ from .requests import Headers, body_of, credential_of, parse, request_id_of, ten
 
 _ENVELOPED = {endpoint.path: endpoint for endpoint in ENDPOINTS}
 _INITIALIZE = "/mgp/initialize"
-_UNSERVED = ("/mgp/export", "/mgp/import", "/mgp/sync", "/mgp/tasks/get", "/mgp/tasks/cancel")
-_POSTED = {*_ENVELOPED, _INITIALIZE, *_UNSERVED}
+_OF_TASKS = {endpoint.path: endpoint for endpoint in TASK_ENDPOINTS}
+_POSTED = {*_ENVELOPED, *_OF_TASKS, _INITIALIZE}
 # Enough of a stranger's request to record who it claimed to be.
 _STRANGERS_BODY_BYTES = 64 * 1024
 _LIGHT_BODY_BYTES = 100_000
@@ -60,10 +61,11 @@ class Application:
             if endpoint := _ENVELOPED.get(path):
                 tenant = tenant_of(scope, headers, settings)
                 data: WireModel = await gateway.call(endpoint, document, identity, tenant, is_large=is_large)
-            elif path == _INITIALIZE:
-                data = gateway.initialize(document, identity)
+                return replies.ok(document["request_id"], data, 202 if isinstance(data, TaskReply) else 200)
+            if task_endpoint := _OF_TASKS.get(path):
+                data = await gateway.call_task(task_endpoint, document, identity, tenant_of(scope, headers, settings))
             else:
-                raise UnsupportedCapabilityError("The interop profile is not served.", {"reason": "not_served"})
+                data = gateway.initialize(document, identity)
             return replies.ok(document["request_id"], data)
         except ClientDisconnect:
             raise

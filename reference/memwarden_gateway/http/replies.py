@@ -38,9 +38,9 @@ class Reply(NamedTuple):
         return [*headers, (b"www-authenticate", b"Bearer")] if self.status == 401 else headers
 
 
-def ok(request_id: str, data: WireModel) -> Reply:
+def ok(request_id: str, data: WireModel, status: int = 200) -> Reply:
     body = b'{"request_id":%b,"status":"ok","error":null,"data":%b}' % (to_json(request_id), _encoded(data))
-    return Reply(request_id, 200, body)
+    return Reply(request_id, status, body)
 
 
 def bare(data: WireModel) -> Reply:

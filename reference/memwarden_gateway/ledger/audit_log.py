@@ -73,8 +73,9 @@ def _names_of(event: Event) -> Iterator[tuple[tuple[str, ...], bool]]:
         *event.disclosed,
         *(end for link in event.links for end in (link.source_memory_id, link.target_memory_id)),
     }
-    for memory_id in others - {event.target}:
-        yield ("memory", memory_id), False
+    written = set(event.written)
+    for memory_id in (others | written) - {event.target}:
+        yield ("memory", memory_id), memory_id in written
 
 
 def tags_for(

@@ -1,12 +1,12 @@
 """One row per memory, a row per earlier version, and a tombstone per purge."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from operator import itemgetter
 from typing import Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import BigInteger, bindparam, delete, insert, literal_column, or_, select
 
-from memwarden_adapters.sql.session import Session, Statement, among, matching, upsert
+from memwarden_adapters.sql.session import Row, Session, Statement, among, matching, upsert
 
 from .tables import catalog, chains, tombstones, versions
 
@@ -130,8 +130,12 @@ _KEEP_VERSION = Statement(insert(versions))
 _OF_MEMORY = matching(versions, "tenant", "memory_id")
 _EARLIER = Statement(select(*(versions.c[name] for name in Copy._fields)).where(*_OF_MEMORY))
 _DROP_VERSIONS = Statement(delete(versions).where(*_OF_MEMORY))
-_BURY = Statement(insert(tombstones))
-_GRAVES = Statement(select(tombstones.c.partition).where(*matching(tombstones, "tenant", "memory_id")))
+_BURY = Statement(upsert(tombstones))
+_OF_PURGES = select(tombstones.c.partition).where(*matching(tombstones, "tenant"), tombstones.c.is_purge)
+_GRAVES = Statement(_OF_PURGES.where(*matching(tombstones, "memory_id")))
+_BURIED_SINCE = Statement(
+    _OF_PURGES.where(among(tombstones.c.memory_id, "ids"), tombstones.c.sequence > bindparam("since")).limit(1)
+)
 
 
 def get(session: Session, tenant: str, memory_id: str) -> Entry | None:
@@ -167,10 +171,15 @@ def is_empty(session: Session) -> bool:
     return session.first(_ANY) is None
 
 
-def put(session: Session, entry: Entry, sequence: int) -> None:
-    statement = _PUT if entry.first_sequence else _ADD
-    row = _IN_TABLE_ORDER((*entry, _plain_until(entry), entry.first_sequence or sequence, sequence))
-    session.run_many(statement, [row])
+def put(session: Session, entries: Sequence[Entry], sequence: int) -> None:
+    new: list[Row] = []
+    changed: list[Row] = []
+    for entry in entries:
+        row = _IN_TABLE_ORDER((*entry, _plain_until(entry), entry.first_sequence or sequence, sequence))
+        (changed if entry.first_sequence else new).append(row)
+    for statement, rows in ((_ADD, new), (_PUT, changed)):
+        if rows:
+            session.run_many(statement, rows)
 
 
 def keep_version(session: Session, entry: Entry) -> None:
@@ -185,7 +194,17 @@ def bury(session: Session, entry: Entry, sequence: int) -> None:
     key = {"tenant": entry.tenant, "memory_id": entry.memory_id}
     session.run(_DROP, **key)
     session.run(_DROP_VERSIONS, **key)
-    session.run(_BURY, **key, sequence=sequence, partition=entry.partition, subject_hash=entry.subject_hash)
+    leave_tombstone(session, entry, sequence, is_purge=True)
+
+
+def leave_tombstone(session: Session, entry: Entry, sequence: int, *, is_purge: bool) -> None:
+    """Tells those who follow the entry's partition that it is no longer there."""
+    row = (entry.tenant, entry.memory_id, sequence, entry.partition, entry.subject_hash, is_purge)
+    session.run_many(_BURY, [row])
+
+
+def any_buried_since(session: Session, tenant: str, ids: Iterable[str], sequence: int) -> bool:
+    return session.first(_BURIED_SINCE, tenant=tenant, ids=session.listed(ids), since=sequence) is not None
 
 
 def buried_in(session: Session, tenant: str, memory_id: str) -> set[str]:

@@ -38,6 +38,8 @@ class Event:
     """Whether an agent acting for the context's subject is shown the event."""
     result_count: int | None = None
     disclosed: dict[str, ReturnMode] = field(default_factory=dict)
+    written: list[str] = field(default_factory=list)
+    """The memories that an import changed."""
     links: list[Link] = field(default_factory=list)
     reason: str | None = None
     effective_at: str | None = None
@@ -63,6 +65,8 @@ def seal(event: Event, tenant: str, sequence: int, previous_hash: bytes) -> Seal
         "reason": event.reason,
         "effective_at": event.effective_at,
     }
+    if event.written:
+        identifying["written"] = event.written
     details = to_json(identifying).decode()
     header = {
         "format": FORMAT,
@@ -97,6 +101,7 @@ def unseal(header_json: str, details_json: str | None) -> AuditEntry:
     context, target = details["policy_context"], details["target"]
     disclosed, links = details.get("disclosed", {}), details.get("links", [])
     linked = (link[end] for link in links for end in ("source_memory_id", "target_memory_id"))
+    involved = dict.fromkeys([*details.get("written", ()), *disclosed, *linked])
     event = {
         **{name: header.get(name) for name in ("timestamp", "action", "decision", "backend")},
         # The salt makes the digest unique.
@@ -107,7 +112,7 @@ def unseal(header_json: str, details_json: str | None) -> AuditEntry:
         "policy_context": context,
         "result_count": header.get("result_count"),
         "correlation_id": context.get("correlation_id"),
-        "lineage_refs": [other for other in dict.fromkeys([*disclosed, *linked]) if other != target],
+        "lineage_refs": [other for other in involved if other != target],
     }
     return AuditEntry.model_validate(
         {

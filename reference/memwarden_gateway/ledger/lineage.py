@@ -1,9 +1,11 @@
 """Links between memories."""
 
-from sqlalchemy import bindparam, delete, select
+from collections.abc import Iterable
+
+from sqlalchemy import bindparam, delete, select, true, update
 
 from memwarden.protocol import Link
-from memwarden_adapters.sql.session import Session, Statement, matching, upsert
+from memwarden_adapters.sql.session import Session, Statement, among, matching, upsert
 
 from .tables import lineage
 
@@ -12,6 +14,11 @@ _DERIVED = Statement(
     select(lineage.c.source_id, lineage.c.was_seen)
     .where(*matching(lineage, "tenant", "target_id"), lineage.c.relation == "derived_from")
     .order_by(lineage.c.source_id)
+)
+_MARK_SEEN = Statement(
+    update(lineage)
+    .where(lineage.c.tenant == bindparam("of_tenant"), among(lineage.c.target_id, "ids"), ~lineage.c.was_seen)
+    .values(was_seen=true())
 )
 _DROP = [
     Statement(delete(lineage).where(*matching(lineage, "tenant"), end == bindparam("memory_id")))
@@ -30,6 +37,10 @@ def add(session: Session, tenant: str, link: Link, sequence: int, was_seen: bool
         sequence=sequence,
         was_seen=was_seen,
     )
+
+
+def mark_seen(session: Session, tenant: str, targets: Iterable[str]) -> None:
+    session.run(_MARK_SEEN, of_tenant=tenant, ids=session.listed(targets))
 
 
 def derived_from(session: Session, tenant: str, memory_id: str) -> list[tuple[str, bool]]:

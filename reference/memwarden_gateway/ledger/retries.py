@@ -4,12 +4,16 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, insert, null, select, tuple_, update
 
-from memwarden_adapters.sql.session import Session, Statement, matching
+from memwarden_adapters.sql.session import Session, Statement, among, matching
 
 from .tables import retries
 
+# Stands for the memory of an import, which has many. No id is empty.
+ANY_IMPORT = ""
+
 
 class Answer(NamedTuple):
+    sequence: int
     body_hash: bytes | None
     """None once the memory has been purged."""
     memory_id: str
@@ -24,7 +28,8 @@ _FIND = Statement(
 _ADD = Statement(insert(retries))
 _BLANK = Statement(
     update(retries)
-    .where(retries.c.tenant == bindparam("of_tenant"), retries.c.memory_id == bindparam("of_memory"))
+    .where(retries.c.tenant == bindparam("of_tenant"), among(retries.c.memory_id, "ids"))
+    .where(retries.c.body_hash.is_not(None))
     .values(body_hash=null())
 )
 _KEY = retries.primary_key.columns
@@ -39,12 +44,12 @@ def find(session: Session, tenant: str, key_hash: bytes, now: int) -> list[Answe
     return [Answer._make(row) for row in session.all(_FIND, tenant=tenant, key_hash=key_hash, now=now)]
 
 
-def add(session: Session, tenant: str, key_hash: bytes, answer: Answer, sequence: int, expires_at: int) -> None:
-    session.run_many(_ADD, [(tenant, key_hash, sequence, *answer, expires_at)])
+def add(session: Session, tenant: str, key_hash: bytes, answer: Answer, expires_at: int) -> None:
+    session.run_many(_ADD, [(tenant, key_hash, *answer, expires_at)])
 
 
 def blank(session: Session, tenant: str, memory_id: str) -> None:
-    session.run(_BLANK, of_tenant=tenant, of_memory=memory_id)
+    session.run(_BLANK, of_tenant=tenant, ids=session.listed([memory_id, ANY_IMPORT]))
 
 
 def sweep(session: Session, now: int, limit: int) -> int:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, MetaData, Table, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, MetaData, Table, Text, text, true
 
 metadata = MetaData()
 
@@ -43,6 +43,8 @@ catalog = Table(
     _partial_index("catalog_by_dedupe_key", "dedupe_hash", where="state = 'active' AND dedupe_hash IS NOT NULL"),
     _partial_index("catalog_by_slot", "slot_hash", where="state = 'active' AND slot_hash IS NOT NULL"),
     _partial_index("catalog_conditional", "partition", "plain_until", where="plain_until IS NOT NULL"),
+    Index("catalog_by_creation", "tenant", "first_sequence", "memory_id", "partition"),
+    Index("catalog_by_change", "tenant", "sequence", "memory_id", "partition"),
 )
 
 versions = Table(
@@ -66,6 +68,8 @@ tombstones = Table(
     _key("sequence", BigInteger),
     *_required(Text, "partition"),
     *_required(LargeBinary, "subject_hash"),
+    Column("is_purge", Boolean, nullable=False, server_default=true()),
+    Index("tombstones_by_change", "tenant", "sequence", "memory_id"),
     sqlite_with_rowid=False,
 )
 
@@ -106,6 +110,32 @@ owed = Table(
     *_required(Boolean, "is_removal"),
     *_required(BigInteger, "due_at"),
     sqlite_with_rowid=False,
+)
+
+tasks = Table(
+    "tasks",
+    metadata,
+    _key("tenant"),
+    _key("task_id"),
+    *_required(Text, "operation", "status", "request_id", "credential", "role", "context", "options"),
+    *_required(BigInteger, "sequence", "progress", "total", "created_at", "updated_at", "expires_at"),
+    *_optional(BigInteger, "due_at"),
+    *_optional(Text, "lease", "result", "error", "message"),
+    Index("tasks_by_id", "task_id", unique=True),
+    Index("tasks_by_due_time", "due_at"),
+    Index("tasks_by_expiry", "expires_at"),
+)
+
+task_items = Table(
+    "task_items",
+    metadata,
+    _key("tenant"),
+    _key("task_id"),
+    _key("place", BigInteger),
+    *_required(Text, "memory_id"),
+    *_required(LargeBinary, "subject_hash"),
+    *_optional(Text, "handle"),
+    _partial_index("task_items_queued", "memory_id", where="handle IS NOT NULL"),
 )
 
 chains = Table(

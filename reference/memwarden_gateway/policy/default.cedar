@@ -5,7 +5,7 @@
 permit (
   principal,
   action in [Action::"write", Action::"update", Action::"expire", Action::"revoke",
-             Action::"delete", Action::"purge", Action::"search"],
+             Action::"delete", Action::"purge", Action::"search", Action::"export"],
   resource
 ) unless { principal.role == "auditor" };
 

@@ -7,7 +7,17 @@ from memwarden.protocol import AccessDecision, PolicyContext
 
 Role: TypeAlias = Literal["agent", "reviewer", "auditor", "admin"]
 Question: TypeAlias = Literal[
-    "view", "write", "update", "expire", "revoke", "delete", "purge", "lower_sensitivity", "search", "read_audit"
+    "view",
+    "write",
+    "update",
+    "expire",
+    "revoke",
+    "delete",
+    "purge",
+    "lower_sensitivity",
+    "search",
+    "read_audit",
+    "export",
 ]
 
 
@@ -39,7 +49,7 @@ class AccessRequest:
     tenant: str
     context: PolicyContext
     memory: MemoryFacts | None
-    """None for `search` and `read_audit`, which concern no single memory."""
+    """None for `search`, `export` and `read_audit`, which concern no single memory."""
 
 
 class PolicyHook(Protocol):

@@ -26,9 +26,9 @@ class RetryConfig:
     backoff_seconds: float = 0.25
 
 
-def exchange(path: str, body: Json | None, reply: type[ReplyT], retry: RetryConfig) -> Steps[ReplyT]:
+def exchange(path: str, body: Json | None, reply: type[ReplyT], retry: RetryConfig, delay: float = 0) -> Steps[ReplyT]:
     content = None if body is None else _encode(body)
-    attempt, delay = 1, 0.0
+    attempt = 1
     while True:
         outcome = yield Send("GET" if body is None else "POST", path, content, delay)
         try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, TypeAlias
@@ -19,18 +20,30 @@ from .protocol import (
     AuditTailQuery,
     BatchResult,
     Capabilities,
+    ExportPage,
+    ExportPayload,
+    ImportPayload,
+    ImportResult,
     InitializeResult,
     Json,
     Memory,
     MemoryCandidate,
     MergeHint,
     MGPResponse,
+    NeighborsPage,
+    NeighborsPayload,
     PolicyContext,
     Profile,
     ProtocolCapabilities,
     PurgeResult,
     RuntimeCapabilities,
     SearchPage,
+    SyncPage,
+    SyncPayload,
+    Task,
+    TaskReply,
+    TenantsPage,
+    TenantsQuery,
     TransitionResult,
     TransportProfile,
     View,
@@ -59,6 +72,10 @@ def _new_request_id() -> str:
     return f"req_{uuid4().hex}"
 
 
+def _wants_task(payload: Json) -> bool:
+    return payload.get("execution_mode") == "async"
+
+
 class Operations:
     _retry: RetryConfig
 
@@ -66,8 +83,15 @@ class Operations:
         self, endpoint: Endpoint[ResultT], context: Context, payload: Json, request_id: str | None = None
     ) -> Reply[ResultT]:
         body = {"request_id": request_id or _new_request_id(), "policy_context": context, "payload": payload}
-        reply: Any = MGPResponse.__class_getitem__(endpoint.result)
+        reply: Any = MGPResponse.__class_getitem__(TaskReply if _wants_task(payload) else endpoint.result)
         return exchange(endpoint.path, body, reply, self._retry)
+
+    def _call_task(
+        self, endpoint: Endpoint[TaskReply], request_id: str | None, delay: float = 0, **fields: str | None
+    ) -> Steps[Task]:
+        body = without_none(request_id=request_id or _new_request_id(), **fields)
+        reply = yield from exchange(endpoint.path, body, MGPResponse[TaskReply], self._retry, delay)
+        return reply.data.task
 
     @operation
     def write_memory(
@@ -190,6 +214,64 @@ class Operations:
     ) -> Reply[AuditTail]:
         """Return the newest audit events, with what each one disclosed."""
         return self._call(endpoints.AUDIT_TAIL, policy_context, as_payload(query), request_id)
+
+    @operation
+    def export_memories(
+        self, policy_context: Context, payload: ExportPayload | Json | None = None, *, request_id: str | None = None
+    ) -> Reply[ExportPage | TaskReply]:
+        """Return one page of all that the caller can reach, oldest first; or, if asked, a task that will."""
+        return self._call(endpoints.EXPORT, policy_context, as_payload(payload), request_id)
+
+    @operation
+    def import_memories(
+        self, policy_context: Context, payload: ImportPayload | Json, *, request_id: str | None = None
+    ) -> Reply[ImportResult | TaskReply]:
+        """Store exported memories with their ids, times and states. If one is refused, none is stored."""
+        return self._call(endpoints.IMPORT, policy_context, as_payload(payload), request_id)
+
+    @operation
+    def sync_memories(
+        self, policy_context: Context, payload: SyncPayload | Json | None = None, *, request_id: str | None = None
+    ) -> Reply[SyncPage | TaskReply]:
+        """Return what has changed since `cursor`. A replica needs `include_inactive`, to hear of deletions."""
+        return self._call(endpoints.SYNC, policy_context, as_payload(payload), request_id)
+
+    @operation
+    def get_task(self, task_id: str, request_id: str | None = None) -> Steps[Task]:
+        """Read a task's progress and, once it has completed, its result."""
+        return self._call_task(endpoints.GET_TASK, request_id, task_id=task_id)
+
+    @operation
+    def cancel_task(self, task_id: str, *, reason: str | None = None, request_id: str | None = None) -> Steps[Task]:
+        """Stop a task. What it has already imported stays, and `progress` says how much that is."""
+        return self._call_task(endpoints.CANCEL_TASK, request_id, task_id=task_id, reason=reason)
+
+    @operation
+    def wait_for_task(
+        self, task_id: str, *, timeout_seconds: float = 30.0, poll_interval_seconds: float = 0.5
+    ) -> Steps[Task]:
+        """Return the task once it has completed, failed or been cancelled, or raise `TimeoutError`."""
+        deadline, delay = time.monotonic() + timeout_seconds, 0.0
+        while True:
+            task = yield from self._call_task(endpoints.GET_TASK, None, delay, task_id=task_id)
+            if task.status not in ("pending", "running"):
+                return task
+            if (delay := min(poll_interval_seconds, deadline - time.monotonic())) < 0:
+                raise TimeoutError(f"The task is still {task.status} after {timeout_seconds:g} seconds.")
+
+    @operation
+    def list_tenants(
+        self, policy_context: Context, query: TenantsQuery | Json | None = None, *, request_id: str | None = None
+    ) -> Reply[TenantsPage]:
+        """Return one page of the tenants, with how many memories each has. For an admin."""
+        return self._call(endpoints.TENANTS, policy_context, as_payload(query), request_id)
+
+    @operation
+    def graph_neighbors(
+        self, policy_context: Context, payload: NeighborsPayload | Json, *, request_id: str | None = None
+    ) -> Reply[NeighborsPage]:
+        """Return the memories that edges join to a memory or an entity. Needs an adapter with a graph."""
+        return self._call(endpoints.NEIGHBORS, policy_context, as_payload(payload), request_id)
 
     @operation
     def get_capabilities(self) -> Steps[Capabilities]:

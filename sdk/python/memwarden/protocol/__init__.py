@@ -44,6 +44,7 @@ from ._discovery import (
     TransportProfile,
 )
 from ._envelope import MGP_VERSION, Action, ErrorCode, ErrorObject, ErrorResponse, MGPResponse, PolicyContext
+from ._graph import Neighbor, NeighborsPage, NeighborsPayload
 from ._memory import (
     CandidateKind,
     Evidence,
@@ -74,6 +75,23 @@ from ._search import (
     SearchResult,
     TimeScope,
 )
+from ._transfer import (
+    CancelTaskRequest,
+    ExecutionMode,
+    ExportPage,
+    ExportPayload,
+    ImportPayload,
+    ImportResult,
+    SyncPage,
+    SyncPayload,
+    Task,
+    TaskReply,
+    TaskRequest,
+    TaskStatus,
+    TenantSize,
+    TenantsPage,
+    TenantsQuery,
+)
 from ._wire import Json, WireModel
 
 __all__ = [
@@ -93,6 +111,7 @@ __all__ = [
     "BatchItemWritten",
     "BatchPayload",
     "BatchResult",
+    "CancelTaskRequest",
     "CandidateKind",
     "Capabilities",
     "DeletePayload",
@@ -101,10 +120,15 @@ __all__ = [
     "ErrorObject",
     "ErrorResponse",
     "Evidence",
+    "ExecutionMode",
     "ExpirePayload",
+    "ExportPage",
+    "ExportPayload",
     "FailedBackend",
     "GetPayload",
     "Implementation",
+    "ImportPayload",
+    "ImportResult",
     "InitializeRequest",
     "InitializeResult",
     "IntentType",
@@ -118,6 +142,9 @@ __all__ = [
     "MergeHint",
     "MergeStrategy",
     "NegotiatedCapabilities",
+    "Neighbor",
+    "NeighborsPage",
+    "NeighborsPayload",
     "PartialFailure",
     "PolicyContext",
     "Profile",
@@ -140,6 +167,15 @@ __all__ = [
     "Source",
     "Subject",
     "SubjectKind",
+    "SyncPage",
+    "SyncPayload",
+    "Task",
+    "TaskReply",
+    "TaskRequest",
+    "TaskStatus",
+    "TenantSize",
+    "TenantsPage",
+    "TenantsQuery",
     "TimeScope",
     "TransitionPayload",
     "TransitionResult",

@@ -19,8 +19,22 @@ from ._changes import (
     WriteResult,
 )
 from ._envelope import Action
+from ._graph import NeighborsPage, NeighborsPayload
 from ._memory import View
 from ._search import SearchPage, SearchPayload
+from ._transfer import (
+    CancelTaskRequest,
+    ExportPage,
+    ExportPayload,
+    ImportPayload,
+    ImportResult,
+    SyncPage,
+    SyncPayload,
+    TaskReply,
+    TaskRequest,
+    TenantsPage,
+    TenantsQuery,
+)
 from ._wire import WireModel
 
 ResultT = TypeVar("ResultT", bound=WireModel, covariant=True)
@@ -33,6 +47,8 @@ class Endpoint(Generic[ResultT]):
     payload: type[WireModel]
     result: type[ResultT]
     summary: str
+    can_be_task: bool = False
+    """With `execution_mode: async` it answers 202 and a `TaskReply`."""
 
     @property
     def path(self) -> str:
@@ -50,6 +66,11 @@ DELETE = Endpoint("delete", "delete", DeletePayload, TransitionResult, "Replace 
 PURGE = Endpoint("purge", "purge", PurgePayload, PurgeResult, "Destroy a memory, its history and its derivatives")
 AUDIT_QUERY = Endpoint("audit/query", "read", AuditQuery, AuditPage, "Read audit events, oldest first")
 AUDIT_TAIL = Endpoint("ext/audit/tail", "read", AuditTailQuery, AuditTail, "Read the newest audit events in full")
+EXPORT = Endpoint("export", "read", ExportPayload, ExportPage, "Read every memory, a page at a time", can_be_task=True)
+IMPORT = Endpoint("import", "write", ImportPayload, ImportResult, "Store many, or none", can_be_task=True)
+SYNC = Endpoint("sync", "read", SyncPayload, SyncPage, "Read what has changed since a cursor", can_be_task=True)
+TENANTS = Endpoint("ext/tenants", "read", TenantsQuery, TenantsPage, "List the tenants, for an admin")
+NEIGHBORS = Endpoint("ext/graph/neighbors", "read", NeighborsPayload, NeighborsPage, "Walk the edges of the graph")
 
 ENDPOINTS: tuple[Endpoint[Any], ...] = (
     WRITE,
@@ -63,4 +84,14 @@ ENDPOINTS: tuple[Endpoint[Any], ...] = (
     PURGE,
     AUDIT_QUERY,
     AUDIT_TAIL,
+    EXPORT,
+    IMPORT,
+    SYNC,
+    TENANTS,
+    NEIGHBORS,
 )
+
+# These have no envelope: the payload is the whole body.
+GET_TASK = Endpoint("tasks/get", "read", TaskRequest, TaskReply, "Read a task's progress and result")
+CANCEL_TASK = Endpoint("tasks/cancel", "update", CancelTaskRequest, TaskReply, "Stop a task that has not finished")
+TASK_ENDPOINTS = (GET_TASK, CANCEL_TASK)

@@ -1,0 +1,76 @@
+"""Carries out the removals owed to backends outside the ledger, and claims the intents of writers that have gone."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from functools import partial
+
+from memwarden import BackendError
+from memwarden_adapters.router import Router
+from memwarden_adapters.sql.session import Session
+
+from ..clock import SECOND, Clock
+from ..ledger import owed
+from ..ledger.owed import Debt
+from ..ledger.store import Ledger
+
+REMOVAL_RETRY = 2 * SECOND
+_AT_A_TIME = 500
+
+
+def put_debts(session: Session, debts: Iterable[Debt]) -> None:
+    for debt in debts:
+        owed.put(session, debt)
+
+
+def clear_debts(session: Session, debts: Iterable[Debt]) -> None:
+    for debt in debts:
+        owed.clear(session, debt)
+
+
+class Debts:
+    def __init__(self, ledger: Ledger, router: Router, clock: Clock) -> None:
+        self._ledger = ledger
+        self._router = router
+        self._clock = clock
+
+    async def pay(self, removals: Sequence[Debt]) -> list[Debt]:
+        """Carries out removals, and returns those that are not confirmed. They stay owed."""
+        by_place: dict[tuple[str, str], list[Debt]] = defaultdict(list)
+        for removal in removals:
+            by_place[removal.backend, removal.partition].append(removal)
+        unpaid = []
+        for (backend, home), group in by_place.items():
+            for start in range(0, len(group), _AT_A_TIME):
+                batch = group[start : start + _AT_A_TIME]
+                try:
+                    unpaid += await self._pay(backend, home, batch)
+                except BackendError:
+                    unpaid += batch
+        return unpaid
+
+    async def reconcile(self) -> None:
+        now = self._clock()
+        if overdue := await self._ledger.read(lambda session: owed.overdue(session, now, _AT_A_TIME)):
+            claimed = await self._ledger.keep_books(lambda session: [d for d in overdue if owed.claim(session, d)])
+            # Sent to the back, so that one stubborn record does not hold up the rest.
+            if unpaid := await self.pay(claimed):
+                later = [debt._replace(is_removal=True, due_at=self._clock() + REMOVAL_RETRY) for debt in unpaid]
+                await self._ledger.keep_books(partial(put_debts, debts=later))
+
+    async def _pay(self, backend: str, home: str, removals: list[Debt]) -> list[Debt]:
+        handles = {
+            removal: removal.handle or await self._router.find_handle(backend, home, removal.key)
+            for removal in removals
+        }
+        still_served: Container[str] = ()
+        if known := list(filter(None, handles.values())):
+            await self._router.remove(backend, home, known)
+            still_served = await self._router.fetch(backend, home, known)
+        now = self._clock()
+        # A record that was not found may yet arrive, so its debt stays until its lease is over.
+        paid = [
+            debt for debt, handle in handles.items() if (handle not in still_served if handle else now >= debt.due_at)
+        ]
+        if paid:
+            await self._ledger.keep_books(partial(clear_debts, debts=paid))
+        return [debt for debt, handle in handles.items() if handle and handle in still_served]

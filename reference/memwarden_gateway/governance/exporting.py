@@ -1,0 +1,135 @@
+"""Export and sync: pages of all that a caller can reach, in the order of creation or of change."""
+
+import base64
+import json
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import NamedTuple, TypeAlias
+
+from memwarden.protocol import ExportPage, ExportPayload, Memory, SyncPage, SyncPayload
+from memwarden_adapters.sql.session import Session
+
+from ..contract.problems import invalid
+from ..ledger import audit_log, feed
+from ..ledger.catalog import Entry
+from ..ledger.feed import Position, Tombstone, Window
+from . import reach
+from .extensions import BOUND_TO, CREATOR
+from .operation import Operation
+from .placeholders import for_damaged, for_tombstone
+from .tokens import make_token, read_token
+
+Row: TypeAlias = Entry | Tombstone
+
+_DEFAULT_LIMIT = 100
+_SMALLEST_READ = 100
+
+
+class Selection(NamedTuple):
+    """A page before it is shown. A task keeps this much, and shows it anew at each poll."""
+
+    rows: Sequence[Row]
+    next_token: str | None
+    cursor: str | None
+
+
+async def export(op: Operation, payload: ExportPayload) -> ExportPage:
+    return await show_page(op, payload, await select_page(op, payload))
+
+
+async def select_page(op: Operation, payload: ExportPayload) -> Selection:
+    after = await starting_position(op, payload)
+    head, history = await op.read(lambda session: audit_log.head(session, op.tenant))
+    window = Window(op.tenant, None if op.caller.is_privileged else reach.partitions_of(op.hasher, op.caller), head)
+    is_sync = isinstance(payload, SyncPayload)
+    read: Callable[[Session, Position, int], Sequence[Row]] = window.changed_after if is_sync else window.created_after
+    limit = min(payload.limit or _DEFAULT_LIMIT, op.services.settings.max_page_size)
+
+    def position_of(row: Row) -> Position:
+        return feed.creation_of(row) if isinstance(row, Entry) and not is_sync else feed.last_change_of(row)
+
+    found: list[Row] = []
+    batch_size = max(limit + 1, _SMALLEST_READ)
+    while len(found) <= limit:
+        batch = await op.read(lambda session, after=after: read(session, after, batch_size), heavy=True)  # type: ignore[misc]
+        found += [row for row in batch if is_included(op, payload, row)]
+        if len(batch) < batch_size:
+            break
+        after = position_of(batch[-1])
+    rows = _within_size(found[:limit], op.services.settings.max_body_bytes)
+    has_more = len(found) > len(rows)
+    token = _token(op, position_of(rows[-1]) if has_more else Position(head + 1), head, history)
+    return Selection(rows, token if has_more else None, token if is_sync else None)
+
+
+async def starting_position(op: Operation, payload: ExportPayload) -> Position:
+    op.require("export")
+    # A client that pages sets the token, and may leave its first cursor in place.
+    field = "cursor" if isinstance(payload, SyncPayload) and not payload.pagination_token else "pagination_token"
+    if (token := getattr(payload, field)) is None:
+        return Position(0)
+    state = read_token(op, _audience(op), token, field)
+    head, history, *position = json.loads(base64.urlsafe_b64decode(state))
+    if history != _fingerprint(op, await op.read(partial(feed.hash_at, tenant=op.tenant, sequence=head))):
+        # A store restored from a backup uses sequence numbers again, for other changes.
+        raise invalid(f"payload.{field}", "is from a history that this store no longer has; start again without it")
+    return Position(*position)
+
+
+def is_included(op: Operation, payload: ExportPayload, row: Row) -> bool:
+    if isinstance(row, Tombstone):
+        is_still_reachable = op.caller.is_privileged or row.subject_hash in reach.subjects_by_hash(op.hasher, op.caller)
+        return bool(payload.include_inactive) and (row.is_purge or not is_still_reachable)
+    return (
+        bool(payload.include_inactive or row.state_at(op.now) == "active")
+        and reach.can_find(op.caller, row)
+        and op.decide("view", row).decision != "deny"
+    )
+
+
+async def show_page(op: Operation, payload: ExportPayload, selection: Selection) -> ExportPage:
+    entries = [row for row in selection.rows if isinstance(row, Entry)]
+    stored = await op.load_intact(entries)
+    is_sync = isinstance(payload, SyncPayload)
+    # A replica is told that a memory was withdrawn, never what it said.
+    if_withdrawn = op.caller.is_privileged and not is_sync
+
+    def shown(row: Row) -> Memory:
+        if isinstance(row, Tombstone):
+            op.event.disclosed[row.memory_id] = "metadata_only"
+            return for_tombstone(op, row)
+        if row.memory_id not in stored:
+            return for_damaged(op, row)
+        view = op.show(row, stored[row.memory_id], op.decide("view", row), if_expired=True, if_withdrawn=if_withdrawn)
+        if op.caller.is_privileged and (backend_ref := view.memory.backend_ref):
+            backend_ref[CREATOR] = row.creator
+            if row.bound_to:
+                backend_ref[BOUND_TO] = row.bound_to
+        return view.memory
+
+    memories = list(map(shown, selection.rows))
+    op.rely_on_standing(entries)
+    op.event.result_count = len(memories)
+    if is_sync:
+        return SyncPage(memories=memories, next_token=selection.next_token, cursor=selection.cursor)
+    return ExportPage(memories=memories, next_token=selection.next_token)
+
+
+def _within_size(rows: list[Row], limit: int) -> list[Row]:
+    sizes_before = accumulate((row.size if isinstance(row, Entry) else 0 for row in rows), initial=0)
+    return [row for row, size in zip(rows, sizes_before, strict=False) if size < limit]
+
+
+def _token(op: Operation, position: Position, head: int, history: bytes) -> str:
+    state = json.dumps([head, _fingerprint(op, history if head else b""), *position], separators=(",", ":"))
+    return make_token(op, _audience(op), base64.urlsafe_b64encode(state.encode()).decode())
+
+
+def _fingerprint(op: Operation, history: bytes) -> str:
+    return op.hasher.digest("history", history.hex())[:6].hex()
+
+
+def _audience(op: Operation) -> str:
+    """An agent's cursor has passed over changes that an admin must not miss."""
+    return "tenant" if op.caller.is_privileged else "subject"

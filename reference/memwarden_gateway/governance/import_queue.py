@@ -1,0 +1,79 @@
+"""The memories of an import task. They wait in the holding store, and every step here joins a ledger transaction."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
+
+from memwarden.protocol import Memory
+from memwarden_adapters import Record
+from memwarden_adapters.router import HOLDING, backend_error
+from memwarden_adapters.sql.adapter import SqlAdapter
+from memwarden_adapters.sql.session import Session
+
+from ..ids import new_key
+from ..ledger import tasks
+from ..ledger.catalog import Entry
+from ..ledger.commits import Stale, Step
+from ..ledger.tasks import Item, TaskRow
+from . import reach
+from .content import decode, encode
+from .operation import Operation, Services
+
+
+class ImportQueue:
+    def __init__(self, services: Services) -> None:
+        holding = services.router.adapter(HOLDING)
+        assert isinstance(holding, SqlAdapter)
+        self._holding = holding
+        self._router = services.router
+        self._hasher = services.ledger.hasher
+
+    def stage(self, tenant: str, task_id: str, memories: Sequence[Memory]) -> tuple[Step, int]:
+        """Returns the step that queues the memories, and how much content it moves."""
+        home = self._home(task_id)
+        records = [
+            Record(partition=home, key=new_key(), memory_id=memory.memory_id, text="", body=encode(memory))
+            for memory in memories
+        ]
+        subjects = (reach.subject_hash(self._hasher, tenant, each.subject.kind, each.subject.id) for each in memories)
+        items = (Item(task_id, place, record.memory_id, record.key) for place, record in enumerate(records))
+        add, rows = self._holding.stage_add(records), list(zip(items, subjects, strict=True))
+
+        def enqueue(session: Session, _: int) -> None:
+            add(session)
+            tasks.add_items(session, tenant, rows)
+
+        return enqueue, sum(len(record.body) for record in records)
+
+    async def load(self, op: Operation, task: TaskRow, start: int, stop: int) -> dict[Item, Memory]:
+        items = await op.rely_on(lambda session: tasks.queued(session, task, start, stop), heavy=True)
+        bodies = await self._router.fetch(HOLDING, self._home(task.task_id), [item.handle for item in items])
+        if len(bodies) < len(items):
+            if await op.read(lambda session: tasks.queued(session, task, start, stop), heavy=True) != items:
+                raise Stale
+            raise backend_error(HOLDING, "damaged_record", "Part of the queued import is missing.", retryable=False)
+        return {item: decode(bodies[item.handle]) for item in items}
+
+    def mark_applied(self, session: Session, tenant: str, items: Sequence[Item]) -> None:
+        self._remove(session, items)
+        tasks.mark_applied(session, tenant, items)
+
+    def drop_rest(self, session: Session, task: TaskRow) -> None:
+        self._drop(session, task.tenant, tasks.queued(session, task, 0, task.total))
+
+    def drop_copies(self, session: Session, entry: Entry, before: int) -> None:
+        """For a purge, which outranks each import that was accepted `before` it."""
+        copies = tasks.queued_copies(session, entry.tenant, entry.memory_id, entry.subject_hash, before)
+        self._drop(session, entry.tenant, copies)
+
+    def _drop(self, session: Session, tenant: str, items: Sequence[Item]) -> None:
+        if items:
+            self._remove(session, items)
+            tasks.drop_items(session, tenant, items)
+
+    def _remove(self, session: Session, items: Sequence[Item]) -> None:
+        for task_id, group in groupby(items, attrgetter("task_id")):
+            self._holding.stage_remove(self._home(task_id), [item.handle for item in group])(session)
+
+    def _home(self, task_id: str) -> str:
+        return f"queued-{self._hasher.digest('queue', task_id).hex()}"

@@ -1,0 +1,36 @@
+"""Recognises a repeated import, so that a late retry undoes no change and brings nothing back."""
+
+import json
+from collections.abc import Collection
+
+from memwarden.protocol import ImportPayload, Json
+
+from ..ledger import catalog, retries
+from .operation import Operation
+from .replay import RetryKey, key_of, key_reused, purged_since, remember_answer
+
+
+def import_key(op: Operation, payload: ImportPayload) -> RetryKey:
+    idempotency_key = payload.merge_hint.idempotency_key if payload.merge_hint else None
+    return key_of(op, payload.model_dump_json(exclude_unset=True), retries.ANY_IMPORT, idempotency_key)
+
+
+def remember_import(op: Operation, key: RetryKey, answer: Json) -> None:
+    remember_answer(op, key, retries.ANY_IMPORT, json.dumps(answer))
+
+
+async def earlier_import(op: Operation, key: RetryKey, ids: Collection[str]) -> Json | None:
+    """What `remember_import` was told the first time, or None if the import should go ahead."""
+    answers = await op.rely_on(lambda session: retries.find(session, op.tenant, key.key_hash, op.now))
+    for answer in answers:
+        if answer.body_hash == key.body_hash:
+            op.allow("replayed")
+            return dict(json.loads(answer.resolution))
+    # Any purge takes the hashes of the tenant's imports with it. Such a retry is judged afresh, as far as is safe.
+    if blanked := [answer for answer in answers if answer.body_hash is None]:
+        since = blanked[0].sequence
+        if await op.rely_on(lambda session: catalog.any_buried_since(session, op.tenant, ids, since), heavy=True):
+            raise purged_since(key)
+    elif answers and key.is_explicit:
+        raise key_reused()
+    return None

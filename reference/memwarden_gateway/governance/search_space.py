@@ -1,0 +1,85 @@
+"""The memories that one search may find: its partitions, less what is hidden, filtered or denied."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from memwarden.protocol import AccessDecision, RetrievalMode
+from memwarden_adapters import SearchRequest
+
+from ..ledger import catalog
+from ..ledger.catalog import Entry
+from . import reach
+from .criteria import Criteria
+from .operation import Operation
+
+
+class Route(NamedTuple):
+    """How the graph led to a memory."""
+
+    passed: tuple[Entry, ...]
+    """The memories on the way, from the one that matched the query."""
+    entity: str | None
+    """The entity of the last hop, unless that followed a link."""
+
+
+class Match(NamedTuple):
+    entry: Entry
+    score: float
+    decision: AccessDecision
+    mode: RetrievalMode
+    route: Route | None = None
+
+
+@dataclass(frozen=True)
+class SearchSpace:
+    op: Operation
+    criteria: Criteria
+    partitions: list[str]
+    hidden: frozenset[str]
+
+    @classmethod
+    async def of(cls, op: Operation, criteria: Criteria, *more_partitions: str) -> Self:
+        partitions = list(dict.fromkeys([*_partitions(op, criteria), *more_partitions]))
+        return cls(op, criteria, partitions, await _hidden_handles(op, criteria, partitions))
+
+    def request(self, limit: int) -> SearchRequest:
+        return SearchRequest(partitions=self.partitions, query=self.criteria.text, limit=limit, hidden=self.hidden)
+
+    def admit(self, entry: Entry) -> AccessDecision | None:
+        return admit(self.op, self.criteria, entry) if entry.partition in self.partitions else None
+
+
+def admit(op: Operation, criteria: Criteria, entry: Entry) -> AccessDecision | None:
+    """How policy shows the memory, if the caller may find it at all."""
+    if not (reach.can_find(op.caller, entry) and criteria.admits(entry, op.now)):
+        return None
+    decision = op.decide("view", entry)
+    return None if decision.decision == "deny" else decision
+
+
+def _partitions(op: Operation, criteria: Criteria) -> list[str]:
+    subjects = op.caller.subjects
+    if subject := criteria.subject:
+        subjects = [(subject.kind, subject.id)] if reach.acts_for(op.caller, subject.kind, subject.id) else []
+    private = [reach.private_partition(op.hasher, op.tenant, kind, name) for kind, name in subjects]
+    shared = [reach.shared_partition(op.hasher, op.tenant)]
+    if criteria.scope is None:
+        return private + shared
+    if criteria.scope in reach.SHARED_SCOPES:
+        return shared
+    if not private:
+        raise reach.other_subject()
+    return private
+
+
+async def _hidden_handles(op: Operation, criteria: Criteria, partitions: list[str]) -> frozenset[str]:
+    rows = await op.read(lambda session: catalog.conditional(session, op.tenant, partitions, op.now))
+    hidden = {
+        row.handle
+        for row in rows
+        if (row.is_out_of_date and not criteria.include_expired) or not reach.is_within_binding(op.caller, row.bound_to)
+    }
+    if restricted := [row.memory_id for row in rows if row.sensitivity == "restricted" and row.handle not in hidden]:
+        entries = await op.entries(restricted)
+        hidden.update(entry.handle for entry in entries.values() if op.decide("view", entry).decision == "deny")
+    return frozenset(hidden)
