@@ -11,8 +11,9 @@ from ..ledger import audit_log
 from ..ledger.catalog import Entry
 from .content import LIGHT_TEXT, damaged
 from .criteria import read_criteria
-from .matching import Match, find_matches
+from .matching import find_matches
 from .operation import Operation
+from .search_space import Match
 from .tokens import make_token, read_token, short_hash
 from .views import searchable_text
 
@@ -69,14 +70,14 @@ async def search(op: Operation, payload: SearchPayload) -> SearchPage:
 
     is_light = sum(entry.size for entry in entries) + len(criteria.text) * len(entries) <= LIGHT_TEXT
     results = results_of_page() if is_light else await asyncio.to_thread(results_of_page)
-    op.rely_on_standing(entries)
+    op.rely_on_standing(entries + [entry for match in page if match.route for entry in match.route.passed])
     op.event.result_count = len(results)
     progress.add(entries)
     return SearchPage(
         results=results,
         effective_intent=criteria.effective_intent,
         next_token=make_token(op, repr(criteria), await progress.state()) if len(matches) > len(page) else None,
-        partial_failure=PartialFailure(failed_backends=list(map(_failure, lost))) if lost else None,
+        partial_failure=partial_failure(lost),
     )
 
 
@@ -91,9 +92,6 @@ def _result(op: Operation, match: Match, memory: Memory, clauses: Sequence[Claus
     terms: list[str] = []
     if view.return_mode not in _EXPLANATIONS:
         terms = matched_words(clauses, searchable_text(view.memory.content))
-    usual = (
-        "Found by its id." if match.mode == "direct_lookup" else f"Matched {len(terms)} of {len(clauses)} query terms."
-    )
     return SearchResult(
         **vars(view),
         score=match.score,
@@ -101,8 +99,24 @@ def _result(op: Operation, match: Match, memory: Memory, clauses: Sequence[Claus
         backend_origin=match.entry.backend,
         retrieval_mode=match.mode,
         matched_terms=terms,
-        explanation=_EXPLANATIONS.get(view.return_mode, usual),
+        explanation=_EXPLANATIONS.get(view.return_mode) or _explanation(match, len(terms), len(clauses)),
     )
+
+
+def _explanation(match: Match, matched: int, asked: int) -> str:
+    """Says nothing of the memories on a route, which the page may not show."""
+    if match.mode == "direct_lookup":
+        return "Found by its id."
+    words = f"Matched {matched} of {asked} query terms."
+    if match.route is None:
+        return words
+    hops = "One hop" if len(match.route.passed) == 1 else "Two hops"
+    through = f'the entity "{match.route.entity}"' if match.route.entity else "a link between memories"
+    return f"{hops} from a better match, through {through}. {words}"
+
+
+def partial_failure(lost: Sequence[Entry]) -> PartialFailure | None:
+    return PartialFailure(failed_backends=list(map(_failure, lost))) if lost else None
 
 
 def _failure(entry: Entry) -> FailedBackend:
