@@ -5,7 +5,7 @@ import pytest
 from .support.postgres import PostgresServer
 from .support.servers import ProcessGateway, ThreadGateway
 
-ADAPTERS = ["memory", "sqlite", "postgres"]
+ADAPTERS = ["memory", "sqlite", "file", "graph", "postgres"]
 
 
 @pytest.fixture(params=ADAPTERS)

@@ -63,7 +63,10 @@ async def open_gateway(
             raise SettingsError(f"Cannot open the store in {place}: {error}") from None
         location = {"file": settings.file_storage_dir, "graph": settings.graph_db_path}.get(settings.adapter)
         context = AdapterContext(data_dir=settings.data_dir, location=location, _database=database)
-        adapter = adapter or adapter_class.open(context)
+        try:
+            adapter = adapter or adapter_class.open(context)
+        except AdapterUnavailable as error:
+            raise SettingsError(str(error)) from None
         router = Router(settings.adapter, adapter, holding=SqlAdapter(database))
         opened.push_async_callback(router.close)
         content = ContentStore(ledger, router, clock)

@@ -9,9 +9,15 @@ def test_one_damaged_record_is_reported_by_id_and_the_rest_are_served(gateway, a
     damaged = ana.write("tea", memory_id="damaged").id
     ana.write_many([ana.memory(f"tea number {n}") for n in range(3)])
     cut_short = "UPDATE content_records SET body = substr(body, 1, 40) WHERE memory_id = 'damaged'"
+    store = gateway.gateway.services.router.adapter(adapter)
     if adapter == "memory":
-        (bodies,) = gateway.gateway.services.router.adapter(adapter)._bodies.values()
+        (bodies,) = store._bodies.values()
         bodies.update({key: body.replace('"tea"', '"gin"') for key, body in bodies.items()})
+    elif adapter == "file":
+        (path,) = [path for path in gateway.data_dir.rglob("*.json") if '"damaged"' in path.read_text()]
+        path.write_text(path.read_text()[:40])
+    elif adapter == "graph":
+        store.database._writer.execute(cut_short)
     else:
         gateway.sql(cut_short)
 

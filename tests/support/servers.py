@@ -164,6 +164,10 @@ class ProcessGateway(_Running):
         )
         first_line = self.process.stderr.readline()
         assert "listening" in first_line, first_line + self.process.stderr.read()
+        # Read all the time, since a full pipe would stop the gateway.
+        self.log = [first_line]
+        self._logging = threading.Thread(target=self.log.extend, args=[self.process.stderr], daemon=True)
+        self._logging.start()
         self._connect(json.loads(first_line)["url"])
         assert self.http.get("/healthz").status_code == 200
 
@@ -174,4 +178,5 @@ class ProcessGateway(_Running):
     def stop(self):
         self.process.terminate()
         self.process.wait(30)
+        self._logging.join(30)
         self.http.close()

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from functools import partial
 
 import structlog
 
@@ -61,13 +62,16 @@ class Housekeeper:
             self._next_scrub = time.monotonic() + _REST_PER_SCRUB * (time.monotonic() - started)
         if is_clean:
             # A purge that came meanwhile has changed the value, and so is still owed its own scrub.
-            await self._ledger.keep_books(lambda session: meta.clear_if(session, meta.SCRUB_OWED, owed_for))
+            await self._ledger.keep_books(
+                lambda session: meta.clear_if(session, meta.SCRUB_OWED, owed_for), scope=meta.SCRUB_OWED
+            )
 
     async def _sweep_retries(self) -> None:
         if time.monotonic() < self._next_sweep:
             return
-        now = self._services.clock()
+        sweep = partial(retries.sweep, now=self._services.clock(), limit=_SWEEP_BATCH)
         while not self._is_stopping:
-            if await self._ledger.keep_books(lambda session: retries.sweep(session, now, _SWEEP_BATCH)) < _SWEEP_BATCH:
+            # No request relies on a key that has expired, so no tenant need wait for this.
+            if await self._ledger.keep_books(sweep, scope="expired retry keys") < _SWEEP_BATCH:
                 break
         self._next_sweep = time.monotonic() + _SWEEP_EVERY_SECONDS

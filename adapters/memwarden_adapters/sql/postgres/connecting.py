@@ -1,5 +1,6 @@
 """Reads a DSN, and opens connections that are set up as the store needs."""
 
+import json
 import re
 import zlib
 from typing import Any, NamedTuple
@@ -36,7 +37,7 @@ _SETTINGS = {
 }
 _SET_UP = f"""
     SELECT chosen.name, set_config('search_path', quote_ident(chosen.name), false),
-        {", ".join(f"set_config('{name}', '{value}', false)" for name, value in _SETTINGS.items())},
+        (SELECT count(set_config(key, value, false)) FROM json_each_text(%s)),
         CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', false) END
     FROM (
         SELECT CASE source WHEN 'client' THEN (parse_ident(split_part(setting, ',', 1)))[1] ELSE '{DEFAULT_SCHEMA}' END
@@ -76,7 +77,7 @@ def connect(parameters: dict[str, Any]) -> Connected:
     try:
         if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
             raise Unusable(f"the database's encoding is {encoding}; create one with ENCODING 'UTF8'")
-        (row,) = connection.execute(_SET_UP).fetchall()
+        (row,) = connection.execute(_SET_UP, [json.dumps(_SETTINGS)]).fetchall()
     except BaseException:
         connection.close()
         raise

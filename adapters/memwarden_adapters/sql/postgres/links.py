@@ -19,10 +19,10 @@ _WATCH_EVERY_SECONDS = 1.0
 # A plan that was made for a nearly empty table is wrong once it has filled, and nothing else would replace it.
 _PLAN_LIFE_SECONDS = 1.0
 # The server's own timeout misses a client that froze in the middle of a batch of statements.
-_EVICT_FROZEN = f"""
+_EVICT_FROZEN = """
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
     WHERE datname = current_database() AND usename = current_user AND wait_event_type = 'Client'
-        AND state_change < now() - interval '{SILENCE_SECONDS} seconds' AND backend_xid IS NOT NULL
+        AND state_change < now() - make_interval(secs => %s)
         AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted AND classid = %s)
 """
 
@@ -115,7 +115,7 @@ class Links:
             try:
                 probe = self._connect()
                 with probe.connection:
-                    probe.connection.execute(_EVICT_FROZEN, [probe.lock_class])
+                    probe.connection.execute(_EVICT_FROZEN, [SILENCE_SECONDS, probe.lock_class])
             except psycopg.errors.ConnectionTimeout:
                 for link in self._by_thread.copy().values():
                     link.sever()
