@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+from functools import partial
 from typing import Any
 
 from memwarden.protocol import ExportPayload, ImportPayload, MergeHint, PolicyContext, Task, TaskReply
@@ -75,7 +76,7 @@ def request_of(task: TaskRow) -> Request:
 
 async def step(op: Operation, task: TaskRow) -> TaskRow:
     """Does the next part of the work. Its progress is in the same commit, so no part is done twice or skipped."""
-    if not await op.rely_on(lambda session: tasks.is_as_seen(session, task)):
+    if not await op.rely_on(partial(tasks.is_as_seen, task=task)):
         raise Withdrawn
     if task.operation == "import":
         task = await _import_more(op, task)
