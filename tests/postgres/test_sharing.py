@@ -127,7 +127,7 @@ def test_a_tenant_does_not_wait_for_anothers_commit(start_machine):
     same_tenant = threading.Thread(target=other.agent().write)
     assert (other.agent(tenant="globex").write().status, other.http.get("/readyz").status_code) == (200, 200)
     same_tenant.start()
-    eventually(lambda: sql(busy.settings.postgres_dsn, "SELECT FROM pg_locks WHERE NOT granted"))
+    eventually(lambda: sql(busy.settings.postgres_dsn, "SELECT pid FROM pg_locks WHERE NOT granted"))
     assert holding.is_alive()
     may_leave.set()
     same_tenant.join()

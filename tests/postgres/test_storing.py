@@ -67,11 +67,11 @@ def test_a_longer_one_is_refused_with_the_limit_and_fails_nothing_else(gateway, 
     ]
 
 
-def test_a_purge_is_followed_by_a_vacuum_and_no_statistics_keep_a_value(gateway, ana, postgres_dsn):
+def test_a_purge_is_followed_by_a_vacuum_and_statistics_sample_no_content(gateway, ana, postgres_dsn):
     ids = ana.write_many([ana.memory("Ana has zymurgitis") for _ in range(70)])
     sql(postgres_dsn, "ANALYZE")
-    sampled = "SELECT tablename FROM pg_stats WHERE schemaname = 'memwarden' AND tablename != 'alembic_version'"
-    assert sql(postgres_dsn, sampled) == []
+    sampled = sql(postgres_dsn, "SELECT attname FROM pg_stats WHERE schemaname = 'memwarden'")
+    assert set(sampled) == {("tenant",), ("partition",), ("version_num",)}
     ana.end("purge", ids[0])
     vacuumed = "SELECT relname FROM pg_stat_user_tables WHERE vacuum_count > 0"
     eventually(lambda: {("content_records",), ("content_postings",)} <= set(sql(postgres_dsn, vacuumed)))

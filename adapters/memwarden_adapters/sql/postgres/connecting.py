@@ -32,7 +32,7 @@ _SETTINGS = {
     "lock_timeout": f"{SILENCE_SECONDS + 10}s",
     # Every statement is written for an index. Left to guess, the planner would scan and sort a tenant for each page.
     "plan_cache_mode": "force_generic_plan",
-    **{f"enable_{way}": "off" for way in ("seqscan", "bitmapscan", "sort", "hashjoin", "mergejoin")},
+    **{f"enable_{way}": "off" for way in ("seqscan", "bitmapscan", "sort", "material", "hashjoin", "mergejoin")},
     "jit": "off",
 }
 _SET_UP = f"""

@@ -27,8 +27,8 @@ T = TypeVar("T")
 
 _READERS = 4
 _WHOLE_STORE = -1
-# Scopes share this many locks, so that one transaction cannot fill the server's lock table.
-_SCOPE_LOCKS = 256
+# The server's lock table has room for about this many for each connection. With more, the whole store is locked.
+_MOST_SCOPES = 64
 _BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # Truncating a file would take a lock that stops readers.
 _VACUUM = f"VACUUM (INDEX_CLEANUP ON, TRUNCATE OFF) {', '.join(tables.metadata.tables)}"
@@ -123,10 +123,10 @@ class PostgresDatabase(SqlDatabase):
 
 
 def _locking(lock_class: int, scopes: Collection[str] | None) -> str:
-    if scopes is None:
+    if scopes is None or len(scopes) > _MOST_SCOPES:
         return f"SELECT pg_advisory_xact_lock({lock_class}, {_WHOLE_STORE})"
     # Everyone takes them in one order, so there is no deadlock.
-    numbers = sorted({zlib.crc32(scope.encode()) % _SCOPE_LOCKS for scope in scopes})
+    numbers = sorted({zlib.crc32(scope.encode()) >> 1 for scope in scopes})
     own = "".join(f"; SELECT pg_advisory_xact_lock({lock_class}, {number})" for number in numbers)
     return f"SELECT pg_advisory_xact_lock_shared({lock_class}, {_WHOLE_STORE}){own}"
 

@@ -22,8 +22,11 @@ def upgrade() -> None:
         # Text sorts by its bytes, whatever the server's locale.
         texts = [column["name"] for column in columns if isinstance(column["type"], sa.Text)]
         changes = [f'ALTER "{name}" TYPE text COLLATE "C"' for name in texts]
-        # Statistics are sampled values, which a purge could not reach.
-        changes += [f'ALTER "{column["name"]}" SET STATISTICS 0' for column in columns]
+        for name in (column["name"] for column in columns):
+            # Statistics are sampled values, which a purge could not reach, so only one thing is learnt from them:
+            # that a tenant or a partition may be the whole table, and must not be scanned to find one row.
+            is_wide = name == "tenant" or (table, name) == ("content_records", "partition")
+            changes.append(f'ALTER "{name}" SET {"(n_distinct = 1)" if is_wide else "STATISTICS 0"}')
         op.execute(f"ALTER TABLE {table} {', '.join(changes)}")
     for table, column in _IDS:
         op.create_check_constraint(f"{table}_{column}_fits_an_index", table, f"octet_length({column}) <= 800")
