@@ -1,0 +1,11 @@
+"""The adapter contract as pytest tests. This is the only part of the package that needs pytest."""
+
+import pytest
+
+# pytest explains a failed `assert` only in modules that it was told about before their import.
+pytest.register_assert_rewrite(f"{__name__}._suite", f"{__name__}._graph_suite", f"{__name__}._driver")
+
+from ._graph_suite import GraphAdapterSuite  # noqa: E402
+from ._suite import AdapterSuite  # noqa: E402
+
+__all__ = ["AdapterSuite", "GraphAdapterSuite"]
