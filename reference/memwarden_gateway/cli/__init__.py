@@ -4,13 +4,19 @@ from typing import Annotated
 
 import typer
 
-from . import audit, memories, serve
+from . import audit, backup, compliance, memories, serve, transfer
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.command()(memories.remember)
 app.command()(memories.recall)
 app.command()(memories.forget)
+app.command()(transfer.export)
+app.command("import")(transfer.import_)
+app.command()(transfer.migrate)
+app.command()(backup.backup)
+app.command()(backup.restore)
+app.command()(compliance.compliance)
 app.add_typer(audit.app, name="audit")
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeAlias, TypeVar
 from urllib.parse import urlsplit
@@ -14,6 +15,8 @@ from ..settings import Settings, SettingsError, is_loopback, load_settings
 from .output import fail, print_json, warn
 
 if TYPE_CHECKING:
+    import ssl
+
     from memwarden import MGPClient
 
 T = TypeVar("T")
@@ -41,6 +44,37 @@ def local_settings(data_dir: Path | None) -> Settings:
         fail(str(error), 2)
 
 
+def with_scheme(url: str) -> str:
+    return url if "://" in url else f"http://{url}"
+
+
+@cache
+def _tls_context() -> "ssl.SSLContext":
+    """Shared, because loading the certificates costs more than moving a small tenant."""
+    import httpx
+
+    return httpx.create_ssl_context()
+
+
+@dataclass(frozen=True)
+class Remote:
+    """A gateway, and the key to show it."""
+
+    url: str
+    key: str | None
+    tenant_header: str
+
+    def client(self, tenant: str | None, timeout: float = 30.0) -> "MGPClient":
+        from memwarden import MGPClient
+
+        is_sendable = tenant and tenant.isascii() and tenant.isprintable() and tenant == tenant.strip()
+        headers = {self.tenant_header: tenant} if tenant and is_sendable else {}
+        if self.key:
+            # In its api_key mode, mgp-gateway takes no bearer token.
+            headers["X-MGP-API-Key"] = self.key
+        return MGPClient(self.url, api_key=self.key, headers=headers, timeout=timeout, verify=_tls_context())
+
+
 @dataclass
 class Connection:
     url: str | None
@@ -49,19 +83,28 @@ class Connection:
     tenant: str | None
     as_json: bool
 
+    def address(self) -> str:
+        settings = local_settings(self.data_dir)
+        host = "127.0.0.1" if settings.host in ("0.0.0.0", "::") else settings.host
+        return with_scheme(self.url or f"http://{f'[{host}]' if ':' in host else host}:{settings.port}")
+
     def run(self, work: "Callable[[MGPClient], T]") -> T:
+        def in_the_tenant(remote: Remote) -> T:
+            with remote.client(self.tenant) as client:
+                return work(client)
+
+        return self.run_across_tenants(in_the_tenant)
+
+    def run_across_tenants(self, work: Callable[[Remote], T]) -> T:
         """Turns every failure into one line and an exit code."""
         from httpx import InvalidURL
         from pydantic import ValidationError
 
         from memwarden import GatewayUnreachableError, MGPError
 
-        settings = local_settings(self.data_dir)
-        host = "127.0.0.1" if settings.host in ("0.0.0.0", "::") else settings.host
-        url = self.url or f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
-        url = url if "://" in url else f"http://{url}"
+        url = self.address()
         try:
-            return self._run_with_best_key(work, url, settings)
+            return self._run_with_best_key(work, url, local_settings(self.data_dir))
         except GatewayUnreachableError as error:
             fail(f"no gateway answers at {url}. Start one with `memwarden serve`, or give --url. ({error.message})")
         except MGPError as error:
@@ -70,13 +113,14 @@ class Connection:
             fail(f"{error.message} ({error.code})")
         except ValidationError as error:
             fail(f"{error.title}.{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}", 2)
+        except BrokenPipeError:
+            raise  # The reader has had enough, and Typer ends quietly.
         except (InvalidURL, ValueError, OSError) as error:
             fail(str(error), 2)
 
-    def _run_with_best_key(self, work: "Callable[[MGPClient], T]", url: str, settings: Settings) -> T:
-        from memwarden import MGPClient, PolicyDeniedError
+    def _run_with_best_key(self, work: Callable[[Remote], T], url: str, settings: Settings) -> T:
+        from memwarden import PolicyDeniedError
 
-        headers = {settings.tenant_header: self.tenant} if self.tenant and self.tenant.isascii() else {}
         # The admin key is found, not given, so it must never leave this machine.
         if (
             not self.api_key
@@ -84,11 +128,9 @@ class Connection:
             and (key := read_admin_key(settings.data_dir))
         ):
             try:
-                with MGPClient(url, api_key=key, headers=headers) as client:
-                    return work(client)
+                return work(Remote(url, key, settings.tenant_header))
             except PolicyDeniedError as error:
                 if error.status != 401:
                     raise
             warn(f"The admin.key in {settings.data_dir} is not this gateway's. Acting as an agent; see --data-dir.")
-        with MGPClient(url, api_key=self.api_key, headers=headers) as client:
-            return work(client)
+        return work(Remote(url, self.api_key, settings.tenant_header))

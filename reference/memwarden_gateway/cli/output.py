@@ -3,7 +3,8 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 import typer
@@ -45,3 +46,23 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, whole
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH).print(table)
+
+
+def counted(number: int, one: str = "memory", several: str = "memories") -> str:
+    return f"{number:,} {one if number == 1 else several}"
+
+
+@contextmanager
+def progress(label: str, total: int | None = None, *, is_wanted: bool = True) -> Iterator[Callable[[int], None]]:
+    """Yields a function that moves a bar on. The bar is on standard error, and only if that is a terminal."""
+    if not (is_wanted and sys.stderr.isatty()):
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+
+    columns = (label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn() if total else TimeElapsedColumn())
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=4) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda steps: bar.advance(task, steps)

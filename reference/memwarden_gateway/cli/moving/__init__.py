@@ -1,0 +1,1 @@
+"""The work behind `export`, `import` and `migrate`. It reaches a store only through a gateway's routes."""
