@@ -307,3 +307,22 @@ def test_the_async_client(gateway):
                 await client.get_memory(READ, ids[0])
 
     asyncio.run(use())
+
+
+def test_export_import_sync_and_tasks(client):
+    first = client.write_candidate(WRITE, candidate("Ana likes tea")).data["memory"]
+    cursor = client.sync_memories(READ, {}).data["cursor"]
+    assert client.export_memories(READ, {"limit": 5}).data["memories"] == [first]
+    assert client.import_memories(WRITE, {"memories": [first, {**first, "memory_id": "b"}]}).data["written_count"] == 2
+
+    later = {"memories": [{**first, "memory_id": "c"}], "execution_mode": "async"}
+    unwanted = client.import_memories(WRITE, later).data["task"]
+    assert client.cancel_task(unwanted["task_id"], reason="mistake")["status"] == "cancelled"
+    task = client.wait_for_task(client.import_memories(WRITE, later).data["task"]["task_id"])
+    assert (task["status"], task["result"]) == ("completed", {"memory_ids": ["c"], "written_count": 1})
+
+    accepted = client.sync_memories(READ, {"cursor": cursor, "execution_mode": "async"}).data["task"]
+    changed = client.wait_for_task(accepted["task_id"])["result"]["memories"]
+    assert (accepted["status"], [memory["memory_id"] for memory in changed]) == ("pending", ["b", "c"])
+    with pytest.raises(mgp_client.TaskNotFoundError):
+        client.get_task("unknown")

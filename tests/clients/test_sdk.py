@@ -238,6 +238,28 @@ def test_the_lifecycle_and_its_audit_trail(client):
     assert (entry.event.target_memory_id, entry.reason) == ("m-2", "wrong")
 
 
+def test_transfer_and_tasks(client, connect, gateway):
+    cursor = client.sync_memories(READ).data.cursor
+    assert client.import_memories(WRITE, {"memories": [memory("a", "one")]}).data.memory_ids == ["a"]
+    later = protocol.ImportPayload(memories=[memory("b", "two")], execution_mode="async")
+    task = client.wait_for_task(client.import_memories(WRITE, later).data.task.task_id)
+    assert (task.status, task.result["memory_ids"]) == ("completed", ["b"])
+    assert client.get_task(task.task_id) == task
+    exported = client.export_memories(READ).data.memories
+    assert [each.memory_id for each in exported] == ["a", "b"]
+    assert client.sync_memories(READ, {"cursor": cursor}).data.memories == exported
+    accepted = client.export_memories(READ, {"execution_mode": "async"}).data.task
+    assert client.cancel_task(accepted.task_id, reason="no").status == "cancelled"
+    assert connect(gateway.url, api_key=gateway.admin_key).list_tenants(READ).data.tenants[0].memories == 2
+
+
+def test_waiting_for_a_task_gives_up(connect):
+    running = {**REPLIES["tasks/get"], "data": {"task": {**REPLIES["tasks/get"]["data"]["task"], "status": "running"}}}
+    client = connect(transport=httpx.MockTransport(lambda _: httpx.Response(200, json=running)))
+    with pytest.raises(TimeoutError, match="still running"):
+        client.wait_for_task("t", timeout_seconds=0.05, poll_interval_seconds=0.01)
+
+
 def test_capabilities_and_initialize(client):
     assert client.get_capabilities().manifest.adapter_name == "memory"
     assert client.initialize().chosen_version == "0.1.1"
@@ -557,6 +579,8 @@ PUBLIC_NAMES = {
         RetrievalMode ReturnMode RevokePayload RuntimeCapabilities Scope ScoreKind SearchPage SearchPayload
         SearchResult Sensitivity Source Subject SubjectKind TimeScope TransitionPayload TransitionResult
         TransportProfile UpdatePayload View WireModel WritePayload WriteResult
+        CancelTaskRequest ExecutionMode ExportPage ExportPayload ImportPayload ImportResult Neighbor NeighborsPage
+        NeighborsPayload SyncPage SyncPayload Task TaskReply TaskRequest TaskStatus TenantSize TenantsPage TenantsQuery
     """,
 }
 

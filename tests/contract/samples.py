@@ -154,6 +154,11 @@ REQUESTS = {
     "audit/query": [
         _request("read", action="write", **texts("target_memory_id actor_id request_id correlation_id"), **_PAGED)
     ],
+    "export": [_request("read", include_inactive=True, execution_mode="async", **_PAGED)],
+    "sync": [_request("read", include_inactive=True, execution_mode="sync", cursor="c", **_PAGED)],
+    "import": [_request("write", memories=[MEMORY], merge_hint=HINT, execution_mode="async", timeout_ms=100)],
+    "tasks/get": [texts("request_id task_id")],
+    "tasks/cancel": [texts("request_id task_id reason")],
     "initialize": [
         {
             "request_id": "r-1",
@@ -229,6 +234,16 @@ REPLIES = {
     **{action: _reply(memory_id="m-1", state=f"{action}d") for action in ("expire", "revoke", "delete")},
     "purge": _reply(memory_id="m-1", state="purged", purged_at=TIME, reason="asked"),
     "audit/query": _reply(events=[_EVENT], next_token="next"),
+    "export": _reply(memories=[MEMORY], next_token="next"),
+    "sync": _reply(memories=[MEMORY], next_token="next", cursor="c"),
+    "import": _reply(memory_ids=["m-1"], written_count=1),
+    "tasks/get": _reply(
+        task={
+            **texts("task_id request_id message"),
+            **{"operation": "import", "status": "failed", "created_at": TIME, "updated_at": TIME},
+            **{"progress": 1, "total": 2.5, "result": OPEN, "error": ERROR},
+        }
+    ),
     "initialize": _reply(
         chosen_version="0.1.1",
         supported_versions=["0.1.1"],

@@ -56,7 +56,7 @@ def test_a_request_with_one_change_gets_the_same_verdict(operation):
                 differences.append(f"{mutation}: {verdicts}")
 
     assert differences == []
-    assert counts[True] > 1000 and counts[False] > 1000
+    assert min(counts[True], counts[False]) > (100 if operation.startswith("tasks/") else 1000)
 
 
 def test_a_request_with_several_changes_gets_the_same_verdict():
