@@ -37,34 +37,34 @@ def test_searches_give_the_same_results_and_scores_as_on_sqlite(start_gateway):
     assert (results("postgres"), all(expected)) == (expected, True)
 
 
-def test_the_longest_tenant_and_ids_that_fit_go_through_a_whole_life(gateway):
-    tenant, source, derived = (incompressible(200, seed) for seed in range(3))
-    ana = gateway.agent(incompressible(512, 3), tenant=tenant, name=incompressible(512, 4))
-    assert ana.write(memory_id=source).status == 200
-    assert ana.write(incompressible(3000, 5), memory_id=derived, derived_from=[source]).status == 200
-    assert ana.patch(derived, confidence=1).status == 200
-    assert [memory["memory_id"] for memory in ana.exported()] == [source, derived]
-    assert (ana.end("purge", source).status, ana.get(derived).status) == (200, 404)
+@pytest.mark.parametrize("tenant_size", [138, 512])
+def test_the_longest_tenant_and_id_that_fit_go_through_a_whole_life(gateway, tenant_size):
+    tenant, memory_id = incompressible(tenant_size, 0), incompressible(650 - tenant_size, 1)
+    ana = gateway.agent(incompressible(512, 2), tenant=tenant, name=incompressible(512, 3))
+    assert ana.write(incompressible(3000, 4), memory_id=memory_id).status == 200
+    assert ana.patch(memory_id, confidence=1).status == 200
+    (exported,) = ana.exported()
+    assert ana.load([exported], execution_mode="async").status == 202
+    assert [ana.end(ending, memory_id).status for ending in ("expire", "revoke", "delete", "purge")] == [200] * 4
+    assert ana.get(memory_id).status == 404
 
 
-@pytest.mark.parametrize("long", [incompressible(200, 0) + "x", incompressible(512, 0)], ids=["801", "2048"])
-def test_a_longer_one_is_refused_with_the_limit_and_fails_nothing_else(gateway, ana, long):
+def test_a_longer_key_is_refused_with_the_limit_and_fails_nothing_else(start_gateway):
+    gateway = start_gateway(adapter="postgres", max_id_chars=1000)
+    ana, long = gateway.agent(tenant=incompressible(150, 0)), incompressible(500, 1) + "x"
     replies = [
-        gateway.agent(tenant=long).write(),
+        gateway.agent(tenant=incompressible(700, 2)).get("m1"),
         ana.write(memory_id=long),
-        ana.write(derived_from=[long]),
+        ana.write(memory_id=long[:250], derived_from=[long[250:]]),
         ana.load([ana.memory(), ana.memory(memory_id=long)]),
         ana.load([ana.memory(memory_id=long)], execution_mode="async"),
     ]
     for reply in replies:
-        assert (reply.refusal, "800 bytes" in reply.error["message"]) == ((400, "over_limit"), True)
+        assert (reply.refusal, "2600 bytes" in reply.error["message"]) == ((400, "over_limit"), True)
     assert (ana.get(long).status, ana.found("tea")) == (404, [])
     items = [{"memory": ana.memory(memory_id=memory_id)} for memory_id in ("m1", long, "m2")]
-    assert [result["status"] for result in ana.call("write/batch", items=items).data["results"]] == [
-        "ok",
-        "error",
-        "ok",
-    ]
+    results = ana.call("write/batch", items=items).data["results"]
+    assert [result["status"] for result in results] == ["ok", "error", "ok"]
 
 
 def test_a_purge_is_followed_by_a_vacuum_and_statistics_sample_no_content(gateway, ana, postgres_dsn):

@@ -17,7 +17,7 @@ class Unusable(Exception):
 
 
 class KeyTooLong(Exception):
-    """A tenant or an id is longer than the database can index."""
+    """A tenant and the ids in one key are longer than the database can index."""
 
 
 class SqlDatabase(ABC):

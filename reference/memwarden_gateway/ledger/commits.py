@@ -82,7 +82,7 @@ class Committer:
     async def commit(self, change: Change) -> None:
         """Returns once the change is on disk."""
         if (limit := self._database.longest_key_bytes) and len(change.tenant.encode()) > limit:
-            raise self._key_too_long("The tenant")
+            raise self._key_too_long()
         waiting = _Waiting(change, asyncio.get_running_loop().create_future())
         self._queue.append(waiting)
         if self._worker is None or self._worker.done():
@@ -102,7 +102,7 @@ class Committer:
                 # One change's fault is no reason to fail its neighbours.
                 cause = failure.__cause__ or failure
                 is_too_long = isinstance(cause, KeyTooLong)
-                failure.waiting.finish(self._key_too_long("A memory's id") if is_too_long else ledger_error(cause))
+                failure.waiting.finish(self._key_too_long() if is_too_long else ledger_error(cause))
                 self._queue[:0] = [waiting for waiting in group if waiting is not failure.waiting]
             except Exception as error:
                 refusal = error if isinstance(error, BackendError) else ledger_error(error)
@@ -154,7 +154,10 @@ class Committer:
             except OSError as error:
                 raise ledger_error(error, "audit log") from error
 
-    def _key_too_long(self, what: str) -> InvalidObjectError:
+    def _key_too_long(self) -> InvalidObjectError:
         limit = self._database.longest_key_bytes
-        message = f"{what} is over the limit of {limit} bytes of UTF-8 that this store can index."
+        message = (
+            "The tenant and a memory's id, with the id of a memory that it links to, "
+            f"are over the limit of {limit} bytes of UTF-8 that this store can index."
+        )
         return InvalidObjectError(message, {"reason": "over_limit", "limit": limit})

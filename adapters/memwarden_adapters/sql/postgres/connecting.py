@@ -33,6 +33,7 @@ _SETTINGS = {
     # Every statement is written for an index. Left to guess, the planner would scan and sort a tenant for each page.
     "plan_cache_mode": "force_generic_plan",
     **{f"enable_{way}": "off" for way in ("seqscan", "bitmapscan", "sort", "material", "hashjoin", "mergejoin")},
+    "random_page_cost": "1",
     "jit": "off",
 }
 _SET_UP = f"""

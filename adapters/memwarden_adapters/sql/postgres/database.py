@@ -49,8 +49,8 @@ def read_only(dsn: str) -> Iterator[Session]:
 
 class PostgresDatabase(SqlDatabase):
     Error = psycopg.Error
-    # An index entry has room for about 2,700 bytes, and a link between memories holds a tenant and two ids.
-    longest_key_bytes = 800
+    # An index entry has room for 2,704 bytes, and the rest is for the columns that the store adds.
+    longest_key_bytes = 2600
 
     def __init__(self, dsn: str) -> None:
         self._parameters = parse_dsn(dsn)

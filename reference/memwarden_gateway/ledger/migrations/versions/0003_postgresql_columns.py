@@ -11,7 +11,7 @@ _TABLES = (
     *("audit_chains", "audit_events", "audit_tags", "content_blocks", "content_records", "content_postings"),
 )
 # Every id enters the store through one of these. Whatever passes fits each index that it may need later.
-_IDS = (("catalog", "memory_id"), ("lineage", "source_id"), ("lineage", "target_id"), ("task_items", "memory_id"))
+_IDS = {"catalog": "memory_id", "task_items": "memory_id", "lineage": "source_id || target_id"}
 
 
 def upgrade() -> None:
@@ -28,5 +28,5 @@ def upgrade() -> None:
             is_wide = name == "tenant" or (table, name) == ("content_records", "partition")
             changes.append(f'ALTER "{name}" SET {"(n_distinct = 1)" if is_wide else "STATISTICS 0"}')
         op.execute(f"ALTER TABLE {table} {', '.join(changes)}")
-    for table, column in _IDS:
-        op.create_check_constraint(f"{table}_{column}_fits_an_index", table, f"octet_length({column}) <= 800")
+    for table, ids in _IDS.items():
+        op.create_check_constraint(f"{table}_key_fits_an_index", table, f"octet_length(tenant || {ids}) <= 2600")
