@@ -2,7 +2,11 @@
 
 import asyncio
 import json
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,17 +20,36 @@ WORDS = ["tea", "teas", "the", "a-b", "to-do", "b", "Café", "花生", "过敏",
 texts = st.lists(st.sampled_from(WORDS), max_size=6).map(" ".join)
 
 
-def opened(name):
-    database = Database(None)
-    migrate(database)
-    return load_adapter(name).open(AdapterContext(data_dir=None, _database=database))
+# The PostgreSQL adapter needs a server, and has tests of its own.
+EMBEDDED = ["memory", "sqlite", "file", "graph"]
+
+
+@asynccontextmanager
+async def opened(name):
+    with TemporaryDirectory() as data_dir, closing(Database(None)) as database:
+        if name == "sqlite":
+            migrate(database)
+        store = load_adapter(name).open(AdapterContext(data_dir=Path(data_dir), _database=database))
+        try:
+            yield store
+        finally:
+            await store.close()
+
+
+def run_on(name, check):
+    async def run():
+        async with opened(name) as store:
+            return await check(store)
+
+    return asyncio.run(run())
 
 
 def record(number, text="tea", partition="aa"):
     return Record(partition=partition, key=f"{number:04x}", memory_id=f"m{number}", text=text, body=f"[{number}]")
 
 
-def test_records_are_added_fetched_scanned_and_removed_by_partition(adapter):
+@pytest.mark.parametrize("name", EMBEDDED)
+def test_records_are_added_fetched_scanned_and_removed_by_partition(name):
     async def check(store):
         handles = await store.add([record(n) for n in range(5)])
         await store.add([record(9, partition="bb")])
@@ -40,13 +63,27 @@ def test_records_are_added_fetched_scanned_and_removed_by_partition(adapter):
             if (cursor := page.cursor) is None:
                 break
         assert bodies == ["[1]", "[2]", "[3]", "[4]"]
+        assert [await store.find_handle("aa", record(n).key) for n in (0, 1, 9)] == [None, handles[1], None]
 
-    asyncio.run(check(opened(adapter)))
+    run_on(name, check)
+
+
+corpora = given(st.lists(texts, min_size=3, max_size=12), st.sampled_from([1, 40]), texts)
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(st.lists(texts, min_size=3, max_size=12), st.sampled_from([1, 40]), texts)
+@corpora
 def test_the_adapters_rank_alike_and_find_exactly_what_matches(documents, copies, query):
+    check_ranking(["sqlite"], documents, copies, query)
+
+
+@settings(max_examples=12, derandomize=True, deadline=None, database=None)
+@corpora
+def test_so_do_those_with_files_of_their_own(documents, copies, query):
+    check_ranking(["file", "graph"], documents, copies, query)
+
+
+def check_ranking(names, documents, copies, query):
     # Enough copies seal some of the SQL index's blocks and leave others open.
     documents = documents * copies
 
@@ -56,9 +93,9 @@ def test_the_adapters_rank_alike_and_find_exactly_what_matches(documents, copies
         request = SearchRequest(partitions=["aa", "bb"], query=query, limit=999, hidden=frozenset(handles[1:2]))
         return list(await store.search(request))
 
-    in_memory, in_sqlite = (asyncio.run(hits(opened(name))) for name in ("memory", "sqlite"))
+    in_memory, *others = (run_on(name, hits) for name in ("memory", *names))
     matching = {n for n, text in enumerate(documents) if matched_words(parse_query(query), text)}
-    assert in_memory == in_sqlite
+    assert others == [in_memory] * len(others)
     assert {hit.memory_id for hit in in_memory} == {f"m{n}" for n in matching - {0, 1}}
 
 
@@ -76,8 +113,7 @@ def test_a_run_of_combining_marks_is_cut_before_it_is_normalised():
 
 
 def test_removing_records_from_sealed_blocks_leaves_none_of_their_terms():
-    async def terms_after_removals():
-        store = opened("sqlite")
+    async def terms_after_removals(store):
         handles = await store.add([record(n, f"shared own{n} own{n}") for n in range(200)])
         terms = []
         for doomed in ([], handles[1:], handles[:1]):
@@ -85,5 +121,5 @@ def test_removing_records_from_sealed_blocks_leaves_none_of_their_terms():
             terms.append({row[0] for row in store.database._writer.execute("SELECT term FROM content_postings")})
         return terms
 
-    before, one_left, none_left = asyncio.run(terms_after_removals())
+    before, one_left, none_left = run_on("sqlite", terms_after_removals)
     assert (len(before), one_left, none_left) == (1 + 3 * 64, {"share", "own0"}, set())

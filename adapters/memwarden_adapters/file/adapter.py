@@ -36,6 +36,8 @@ class FileAdapter(Adapter):
                 mark.require_unset(root, "--file-storage-dir")
                 root.mkdir(mode=0o700, parents=True, exist_ok=True)
                 sync([root.parent])
+            elif folder.partitions():
+                mark.set()
             with ThreadPoolExecutor(1) as thread:
                 return cls(folder, thread.submit(Index.load, folder).result(), mark)
 

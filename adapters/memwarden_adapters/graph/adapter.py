@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Self
 
 from filelock import FileLock
+from sqlalchemy import select
 
 from ..interface import AdapterContext, Anchor, Description, Hit, Record, SearchRequest
 from ..registry import AdapterUnavailable
 from ..sql import tables
-from ..sql.database import Database
-from ..sql.session import Session
+from ..sql.database import Database, read_only
+from ..sql.session import Session, Statement
 from ..standalone import Format, StandaloneSqlAdapter, UseMark, create_database, explaining_failure, format_of
 from . import nodes
 
@@ -17,6 +18,7 @@ DEFAULT_FILE = "graph.db"
 FORMAT = Format(application_id=int.from_bytes(b"MWgr"), version=1)
 
 _TABLES = [tables.blocks, tables.records, tables.postings, nodes.nodes]
+_ANY_RECORD = Statement(select(tables.records.c.id).limit(1))
 # More characters than this are written off the event loop.
 _LIGHT_WRITE = 20_000
 
@@ -45,6 +47,9 @@ class GraphAdapter(StandaloneSqlAdapter):
                     )
                 if found != FORMAT:
                     raise AdapterUnavailable(f"{path} has format {found.version}, which needs a later Memwarden.")
+                with read_only(path) as session:
+                    if session.first(_ANY_RECORD):
+                        mark.set()
                 return cls(Database(path), mark)
 
     def describe(self) -> Description:

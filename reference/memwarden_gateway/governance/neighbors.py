@@ -31,13 +31,13 @@ class _Found(NamedTuple):
 
 async def neighbors(op: Operation, payload: NeighborsPayload) -> NeighborsPage:
     router, settings = op.services.router, op.services.settings
+    op.require("search")
     if not router.description.has_graph:
         message = f"The {router.serving} adapter keeps no graph. The graph adapter does."
         raise UnsupportedCapabilityError(message, {"reason": "no_graph"})
     for name, text in (("entity", payload.entity), ("relation", payload.relation)):
         if len(text or "") > settings.max_query_chars:
             raise over_limit(f"payload.{name}", "max_query_chars", settings.max_query_chars, "characters")
-    op.require("search")
     # The walk sees what a search without filters would.
     asked = SearchPayload(query="", limit=payload.limit or _DEFAULT_LIMIT, timeout_ms=payload.timeout_ms)
     criteria = read_criteria(asked, settings)
