@@ -92,7 +92,7 @@ def test_a_table_saved_another_way(kind):
             "|Wed, 31 Jan 2024 13:05:00 GMT|31 Jan 2024 15:05 GMT+2|2024-01-31t13:05:00.000z",
         ),
         ("ttl_seconds", 86400, "86400|86,400|86.400|86 400|86\xa0400|86'400|86400.0|86,400.00|86.400,00"),
-        ("confidence", 0.855, "0.855|0,855|.855|85.5%|85,5 %|8.55E-01"),
+        ("confidence", 0.855, "0.855|0,855|.855|85.5%|85,5 %|8.55E-01|０．８５５"),
     ],
 )
 def test_other_spellings_of_a_value(column, value, spellings):
@@ -157,6 +157,9 @@ def test_a_derived_id_never_changes_and_follows_what_the_memory_is():
         ("statement,type\ntea,\nTotal: 1 row\n", 3, "has one cell"),
         ('statement,subject\n"never closed,ana\ncake,bo\n', 2, "is not CSV"),
         (LINES + '{"a": 1,}\n' + LINES, 3, "is not JSON"),
+        ("text,kind\ntea,statement\ncake,question\n", 1, "a column named statement"),
+        ("statement,confidence\ntea,n/a\n", 2, "confidence: 'n/a'"),
+        ("// a comment\n" + json.dumps(OBJECTS, indent=1), 1, "remove the text above line 2"),
         ("oops\n" + LINES, 1, "is not JSON"),
         ('{"a": 1,\n' + LINES, 1, "is not JSON"),
         (LINES + '{"a": NaN}\n', 3, "is not JSON"),

@@ -46,7 +46,7 @@ def fill(gateway):
     gateway.agent("bo", tenant="globex").write("same id, other tenant", memory_id="m0")
 
 
-@pytest.mark.parametrize(("way", "origin", "target"), [("files", "sqlite", "file"), ("migrate", "memory", "graph")])
+@pytest.mark.parametrize(("way", "origin", "target"), [("files", "sqlite", "file"), ("migrate", "graph", "postgres")])
 def test_migration_drops_and_revives_nothing(cli, start_gateway, way, origin, target):
     def everything(gateway):
         return cli("export", "--all-tenants", "--include-inactive", *at(gateway)).stdout

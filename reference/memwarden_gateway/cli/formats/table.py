@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from memwarden.protocol import Json
 
@@ -54,9 +55,13 @@ def find_header(head: str) -> Header | None:
                 names = _column_names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
             except (csv.Error, ValueError):
                 continue
-            if "statement" in names:
-                has_title = any(re.search(r"\w", above) for above in lines[bool(declared) : number - 1])
-                candidates.append(Header(number, delimiter if names[1:] else _NO_DELIMITER, names, has_title))
+            if "statement" not in names:
+                continue
+            title = [above for above in lines[bool(declared) : number - 1] if re.search(r"\w", above)]
+            # Under a line as wide as itself, it is more likely a row that happens to hold the word.
+            is_below_a_row = any(above.strip(delimiter).count(delimiter) == len(names) - 1 > 0 for above in title)
+            if len(_KNOWN.intersection(names)) > 1 or not is_below_a_row:
+                candidates.append(Header(number, delimiter if names[1:] else _NO_DELIMITER, names, bool(title)))
     return max(candidates, key=lambda header: len(_KNOWN.intersection(header.names)), default=None)
 
 
@@ -130,7 +135,7 @@ def _values(texts: list[str], header: Header, readers: dict[str, Callable[[str],
                 f"cell {column + 1} has no heading: name its column, or quote the text that holds {header.delimiter!r}"
             )
         try:
-            values[name] = readers.get(name, str)(text)
+            values[name] = readers[name](normalize("NFKC", text)) if name in readers else text
         except ValueError as error:
             raise ValueError(f"{name}: {text[:_SHOWN_CHARACTERS]!r} {error}") from None
     return values
