@@ -195,18 +195,13 @@ class Agent:
 
     def pages(self, operation: str, first: Json | None = None, **payload: Any) -> list[Json]:
         """Every page to the last, going on from `first` if that is already in hand."""
-        pages, tokens = [first or self._page(operation, payload)], set()
+        pages, tokens = [first or self.call(operation, **payload).data], set()
         while token := pages[-1].get("next_token"):
             expect(token not in tokens, f"a new next_token on each page of {operation}", token)
             expect(len(pages) < _MOST_PAGES, f"{operation} to end within {_MOST_PAGES} pages", "another next_token")
             tokens.add(token)
-            pages.append(self._page(operation, {**payload, "pagination_token": token}))
+            pages.append(self.call(operation, **payload, pagination_token=token).data)
         return pages
-
-    def _page(self, operation: str, payload: Json) -> Json:
-        page = self.call(operation, **payload).data
-        expect("task" not in page, f"a page of {operation}", "a task")
-        return page
 
     def listed(self, operation: str, **payload: Any) -> list[Json]:
         """This check's memories in a whole export or sync."""

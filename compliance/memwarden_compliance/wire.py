@@ -48,6 +48,8 @@ class Reply:
     def data(self) -> Json:
         self.expect_status(200)
         data: Json = self.body["data"]
+        if "task" in data and not self.operation.startswith("tasks/"):
+            raise Failed(f"{self.operation}: expected a result, got a task that was not asked for")
         return data
 
     def expect_status(self, status: int) -> None:
@@ -63,6 +65,9 @@ class Reply:
             raise self._unexpected("a refusal (HTTP 4xx)")
 
     def expect_without(self, secret: str, what: str) -> None:
+        # A crash shows no secret either, but proves nothing.
+        if self.status >= 500:
+            raise self._unexpected("an answer or a refusal")
         expect_without(self.operation, self.body, secret, what)
 
     def _unexpected(self, expected: str) -> Failed:
