@@ -1,6 +1,13 @@
 import itertools
+import shutil
+from contextlib import closing
 
 import pytest
+
+from memwarden_adapters.sql.database import Database
+from memwarden_adapters.sql.postgres.database import PostgresDatabase
+from memwarden_gateway.ledger.migrations import migrate
+from memwarden_gateway.ledger.store import DATABASE_FILE
 
 from .support.postgres import PostgresServer
 from .support.servers import ProcessGateway, ThreadGateway
@@ -61,7 +68,8 @@ def start_gateway(tmp_path, dsn_of):
     def start(data_dir=None, **options):
         data_dir = data_dir or tmp_path / f"data-{next(numbers)}"
         if options.get("adapter") == "postgres" and "postgres_dsn" not in options:
-            options["postgres_dsn"] = dsn_of(data_dir)
+            earlier = [gateway.settings.postgres_dsn for gateway in started if gateway.data_dir == data_dir]
+            options["postgres_dsn"] = next(filter(None, earlier), None) or dsn_of(data_dir)
         started.append(ThreadGateway(data_dir, **options))
         return started[-1]
 
@@ -87,9 +95,32 @@ def start_process(tmp_path, dsn_of):
         gateway.stop()
 
 
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    path = tmp_path_factory.mktemp("template") / DATABASE_FILE
+    with closing(Database(path)) as database:
+        migrate(database)
+    return path
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres_server):
+    dsn = postgres_server.create_database()
+    with closing(PostgresDatabase(dsn)) as database:
+        migrate(database)
+    return dsn.rpartition("/")[2]
+
+
 @pytest.fixture
-def gateway(start_gateway, adapter):
-    return start_gateway(adapter=adapter)
+def gateway(request, start_gateway, new_database, adapter, tmp_path):
+    """Its store is a copy of an empty one, since migrating a new one takes longer than most tests."""
+    data_dir, options = tmp_path / "gateway", {}
+    data_dir.mkdir(mode=0o700)
+    if adapter == "postgres":
+        options["postgres_dsn"] = new_database(f"TEMPLATE {request.getfixturevalue('postgres_template')}")
+    elif adapter != "memory":
+        shutil.copy(request.getfixturevalue("sqlite_template"), data_dir)
+    return start_gateway(data_dir, adapter=adapter, **options)
 
 
 @pytest.fixture

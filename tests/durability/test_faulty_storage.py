@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from ..support.servers import eventually
+
 
 def test_one_damaged_record_is_reported_by_id_and_the_rest_are_served(gateway, ana, adapter):
     damaged = ana.write("tea", memory_id="damaged").id
@@ -62,7 +64,9 @@ def test_a_change_that_fails_does_not_take_its_commit_group_with_it(gateway, ana
 def test_the_sink_is_told_when_a_commit_fails_after_it_was_written(start_gateway, tmp_path):
     sink = tmp_path / "audit.jsonl"
     gateway = start_gateway(audit_log=sink)
-    gateway.gateway.services.ledger.database._writer.execute("PRAGMA foreign_keys = ON")
+    writer = gateway.gateway.services.ledger.database._writer
+    # It does nothing while housekeeping has a transaction open.
+    eventually(lambda: writer.execute("PRAGMA foreign_keys = ON").execute("PRAGMA foreign_keys").fetchall() == [(1,)])
     gateway.sql("CREATE TABLE fault (name REFERENCES meta DEFERRABLE INITIALLY DEFERRED)")
     gateway.sql("CREATE TRIGGER fault AFTER INSERT ON catalog BEGIN INSERT INTO fault VALUES ('absent'); END")
     assert gateway.agent().write().status == 502

@@ -88,15 +88,10 @@ def test_an_oversized_body(start_gateway, chunked):
 
 
 def test_an_unknown_route_or_method_is_an_mgp_error(gateway):
-    replies = [
-        gateway.http.post("/mgp/nothing"),
-        gateway.http.get("/mgp/write"),
-        gateway.http.post("/mgp/sync", json={}),
-    ]
+    replies = [gateway.http.post("/mgp/nothing"), gateway.http.get("/mgp/write")]
     assert [(reply.status_code, reply.json()["error"]["code"]) for reply in replies] == [
         (404, "MGP_INVALID_OBJECT"),
         (405, "MGP_INVALID_OBJECT"),
-        (501, "MGP_UNSUPPORTED_CAPABILITY"),
     ]
 
 

@@ -61,7 +61,8 @@ def test_the_probes(gateway):
     assert gateway.http.get("/version").json()["protocol_version"] == "0.1.1"
 
 
-def test_the_docs_are_served_without_a_cdn_and_their_examples_are_valid(gateway):
+def test_the_docs_are_served_without_a_cdn_and_their_examples_are_valid(start_gateway):
+    gateway = start_gateway(adapter="graph")
     assets = re.findall(r'(?:src|href)="([^"]+)"', gateway.http.get("/", follow_redirects=True).text)
     assert len(assets) >= 2
     assert all(asset.startswith("/") and gateway.http.get(asset).status_code == 200 for asset in assets)
@@ -70,5 +71,10 @@ def test_the_docs_are_served_without_a_cdn_and_their_examples_are_valid(gateway)
     for path, methods in document["paths"].items():
         if "post" in methods:
             example = methods["post"]["requestBody"]["content"]["application/json"]["example"]
-            names_a_memory = "memory_id" in example.get("payload", {})
-            assert gateway.http.post(path, json=example).status_code == (404 if names_a_memory else 200)
+            names_something_absent = "memory_id" in example.get("payload", {}) or "task_id" in example
+            # Each has a tenant of its own, so that none finds what another stored.
+            headers = {"X-MGP-API-Key": gateway.admin_key}
+            if "policy_context" in example:
+                example["policy_context"]["tenant_id"] = path
+            reply = gateway.http.post(path, json=example, headers=headers)
+            assert reply.status_code == (404 if names_something_absent else 200), path

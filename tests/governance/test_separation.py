@@ -2,8 +2,9 @@
 
 import pytest
 
-from memwarden.protocol._endpoints import ENDPOINTS
+from memwarden.protocol._endpoints import ENDPOINTS, NEIGHBORS, TENANTS
 
+from ..conftest import ADAPTERS
 from ..support.agents import user
 
 BY_ID = ["get", "update", "expire", "revoke", "delete", "purge"]
@@ -122,24 +123,35 @@ def payload_for(agent, endpoint, memory_id):
     payloads = {
         "write": {"memory": agent.memory()},
         "write/batch": {"items": [{"memory": agent.memory()}]},
+        "import": {"memories": [agent.memory()]},
+        "ext/graph/neighbors": {"memory_id": memory_id},
         "search": {"query": "tea"},
         "update": {"memory_id": memory_id, "patch": {}},
     }
     return payloads.get(endpoint.name, {"memory_id": memory_id} if "memory_id" in endpoint.payload.model_fields else {})
 
 
-@pytest.mark.parametrize("endpoint", ENDPOINTS, ids=lambda endpoint: endpoint.name)
+@pytest.mark.parametrize(
+    ("adapter", "endpoint"),
+    [
+        pytest.param(adapter, endpoint, id=f"{adapter}-{endpoint.name}")
+        for adapter in ADAPTERS
+        for endpoint in ENDPOINTS
+        if adapter == "graph" or endpoint is not NEIGHBORS
+    ],
+)
 def test_no_route_forgets_a_check(start_gateway, adapter, tmp_path, endpoint):
     policy = tmp_path / "policy.cedar"
     policy.write_text('permit (principal, action, resource) unless { principal == Agent::"banned" };')
     sink = tmp_path / "audit.jsonl"
     gateway = start_gateway(adapter=adapter, auth_mode="api_key", api_key="k", policy=policy, audit_log=sink)
-    allowed = gateway.agent(key="k")
+    key = gateway.admin_key if endpoint is TENANTS else "k"
+    allowed = gateway.agent(key=key)
     memory_id = allowed.write().id
     callers = {
         "no-key": (gateway.agent(), 401),
         "wrong-key": (gateway.agent(key="wrong"), 401),
-        "other-tenant": (gateway.agent(key="k", tenant="globex", headers={"MGP-Tenant-Id": "acme"}), 403),
+        "other-tenant": (gateway.agent(key=key, tenant="globex", headers={"MGP-Tenant-Id": "acme"}), 403),
         "banned": (gateway.agent(key="k", name="banned"), 403),
         "allowed": (allowed, 200),
     }

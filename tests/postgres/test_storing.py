@@ -67,7 +67,8 @@ def test_a_longer_key_is_refused_with_the_limit_and_fails_nothing_else(start_gat
     assert [result["status"] for result in results] == ["ok", "error", "ok"]
 
 
-def test_a_purge_is_followed_by_a_vacuum_and_statistics_sample_no_content(gateway, ana, postgres_dsn):
+def test_a_purge_is_followed_by_a_vacuum_and_statistics_sample_no_content(gateway, ana):
+    postgres_dsn = gateway.settings.postgres_dsn
     ids = ana.write_many([ana.memory("Ana has zymurgitis") for _ in range(70)])
     sql(postgres_dsn, "ANALYZE")
     sampled = sql(postgres_dsn, "SELECT attname FROM pg_stats WHERE schemaname = 'memwarden'")

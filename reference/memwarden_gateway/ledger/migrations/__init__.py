@@ -23,7 +23,8 @@ class UnknownFormat(Exception):
 def migrate(database: SqlDatabase) -> None:
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+    # Newest first.
+    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
     with database.schema_connection() as connection:
         present = set(inspect(connection).get_table_names())
         if tables.chains.name not in present and (taken := present & _OUR_NAMES):
@@ -31,5 +32,6 @@ def migrate(database: SqlDatabase) -> None:
         current = MigrationContext.configure(connection).get_current_revision()
         if current and current not in known:
             raise UnknownFormat(f"its format, {current}, is from a later release of Memwarden")
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+        if current != known[0]:
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
