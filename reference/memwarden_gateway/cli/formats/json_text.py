@@ -22,7 +22,7 @@ def read_json_lines(lines: Iterable[str]) -> Iterator[Row | BadRow]:
         # Files that were joined end to end keep their byte-order marks.
         if text := line.lstrip("\ufeff").rstrip():
             try:
-                yield Row(number, from_json(text, allow_inf_nan=False))
+                yield Row(number, from_json(text, allow_inf_nan=False), False, text)
             except ValueError as error:
                 yield BadRow(number, "is not JSON: " + _PLACE.sub(r" at column \1", str(error)))
 

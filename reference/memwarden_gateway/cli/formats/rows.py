@@ -14,6 +14,8 @@ class Row(NamedTuple):
     memory: Any
     is_undated: bool = False
     """The file gave no `created_at`, so the memory has none yet."""
+    text: str = ""
+    """The memory as JSON, where the file had it on one line."""
 
 
 class BadRow(NamedTuple):

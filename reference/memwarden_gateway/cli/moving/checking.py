@@ -2,37 +2,41 @@
 
 from typing import Any
 
+import jsonschema_rs
 from pydantic_core import PydanticSerializationError, to_json
 
 from memwarden import InvalidObjectError
 from memwarden.protocol import Json, Memory
 
+from ...contract.json_schemas import schema_of
 from ...contract.problems import invalid
-from ...contract.validation import conform, validator_of
+from ...contract.validation import conform
 from ...contract.values import check_values
 from ...settings import Settings
 from .reading import is_damaged, is_redacted, state_of
 
 _STATES = ("active", "expired", "revoked", "deleted", "purged")
 _BINDINGS = {"session_bound": "session", "task_bound": "task"}
+# The gateway's own validator calls back into Python for each time, so here it only explains a failure.
+_is_valid = jsonschema_rs.Draft202012Validator(schema_of(Memory), validate_formats=True).is_valid
 # The limits are the gateway's own settings, so none is assumed here.
 _NO_LIMITS = Settings.model_construct(
     max_nesting=128, max_id_chars=2**40, max_query_chars=2**40, max_batch_items=2**40, max_memory_bytes=2**40
 )
 
 
-def checked_json(memory: Any, bindings: frozenset[str]) -> bytes:
-    """`bindings` says whether the user gave a session or a task. Raises InvalidObjectError."""
+def checked_json(memory: Any, bindings: frozenset[str], text: str = "") -> str:
+    """`bindings` says whether the user gave a session or a task. `text` saves encoding the memory again."""
     if type(memory) is not dict:
         raise InvalidObjectError("is not a JSON object")
     try:
-        body = to_json(memory)
+        body = text or to_json(memory).decode()
     except PydanticSerializationError:
         raise InvalidObjectError("holds a lone surrogate, or is nested too deeply") from None
     # Walking every value is slow, and finds nothing unless one of these is there.
-    if b"\\u0000" in body or b"Infinity" in body or b"NaN" in body:
+    if "\\u0000" in body or "Infinity" in body or "NaN" in body:
         check_values(memory, _NO_LIMITS)
-    if not validator_of(Memory).is_valid(memory):
+    if not _is_valid(memory):
         conform(Memory, memory)
     backend_ref = memory.get("backend_ref") or {}
     if backend_ref:

@@ -19,10 +19,11 @@ from .checking import checked_json
 from .reading import DEFAULT_TENANT, is_redacted, state_of
 
 _BATCH_MEMORIES = 1000
-_BATCH_BYTES = 2 * 2**20
+_BATCH_CHARACTERS = 2 * 2**20
 _PROBLEMS_KEPT = 20
 
 _SCHEMA = """
+PRAGMA page_size = 32768;
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -16384;
 CREATE TABLE staged (place INTEGER PRIMARY KEY, line, tenant, memory_id, state, minted_at, body);
@@ -119,7 +120,7 @@ class Staging:
         batch: list[Staged] = []
         size = 0
         for place, line, minted_at, body in self._database.execute(query, (tenant, after)):
-            if batch and (len(batch) == _BATCH_MEMORIES or size + len(body) > _BATCH_BYTES):
+            if batch and (len(batch) == _BATCH_MEMORIES or size + len(body) > _BATCH_CHARACTERS):
                 yield batch
                 batch, size = [], 0
             memory = from_json(body)
@@ -131,7 +132,7 @@ class Staging:
     def adopt_dates(self, tenant: str, stored: Iterable[Memory]) -> None:
         """An undated row that was imported before takes the date that it was given then."""
         self._database.executemany(
-            "UPDATE staged SET minted_at = ? WHERE tenant = ? AND memory_id = ? AND minted_at IS NOT NULL",
+            "UPDATE staged SET minted_at = ? WHERE tenant = ? AND memory_id = ? AND minted_at != ''",
             ((memory.created_at, tenant, memory.memory_id) for memory in stored),
         )
 
@@ -162,7 +163,7 @@ class Staging:
         memory, into_tenant = row.memory, self.directions.into_tenant
         if row.is_undated:
             memory["created_at"], self.has_undated = self._now, True
-        body = checked_json(memory, self._bindings)
+        body = checked_json(memory, self._bindings, row.text)
         backend_ref = memory.get("backend_ref")
         named = backend_ref.get("tenant_id") if backend_ref else None
         if named and into_tenant:
@@ -174,7 +175,8 @@ class Staging:
         self.blanks += is_redacted(backend_ref)
         if len(self.subjects) < 2 and memory["subject"]["kind"] == "user":
             self.subjects.add(memory["subject"]["id"])
-        minted_at = self._now if row.is_undated else None
+        # Not None, which the driver is slow to bind.
+        minted_at = self._now if row.is_undated else ""
         return row.line, tenant, memory["memory_id"], state_of(backend_ref), minted_at, body
 
     def _note(self, problem: Problem) -> None:
