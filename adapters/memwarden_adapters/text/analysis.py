@@ -153,6 +153,8 @@ _known_chunks = _KnownChunks()
 
 
 def _fold(word: str) -> str:
+    if word.isascii():
+        return word.lower()
     unaccented = _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))
     return unicodedata.normalize("NFC", unaccented).translate(_PLAIN_LETTERS)
 

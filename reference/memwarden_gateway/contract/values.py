@@ -7,7 +7,7 @@ from typing import Any
 from ..settings import Settings
 from .problems import field_path, invalid, over_limit
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]").search
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]").search
 _LARGEST_NUMBER = sys.float_info.max
 _OPEN_OBJECTS = frozenset({"content", "extensions", "backend_ref", "metadata"})
 _FREE_TEXT = frozenset({"statement", "excerpt", "ref", "evidence_refs", "pagination_token", "cursor"})
@@ -45,7 +45,7 @@ def _check(container: Any, name: str, depth: int, room: int | None, settings: Se
     if room is None and name in _COUNTED_LISTS and len(container) > settings.max_batch_items:
         raise _Found("items", "max_batch_items")
     is_object = type(container) is dict
-    if is_object and _UNSTORABLE("".join(container)):
+    if is_object and ("\0" in (keys := "".join(container)) or (not keys.isascii() and _LONE_SURROGATE(keys))):
         raise _Found("has a key with a NUL character or a lone surrogate")
     longest_id = settings.max_id_chars
     step: Any = None
@@ -53,7 +53,7 @@ def _check(container: Any, name: str, depth: int, room: int | None, settings: Se
         for step, value in container.items() if is_object else enumerate(container):
             kind, field = type(value), step if is_object else name
             if kind is str:
-                if _UNSTORABLE(value):
+                if "\0" in value or (not value.isascii() and _LONE_SURROGATE(value)):
                     raise _Found("holds a NUL character or a lone surrogate")
                 if len(value) > longest_id and room is None:
                     _check_length(value, field, settings)

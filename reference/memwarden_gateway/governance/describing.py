@@ -1,6 +1,7 @@
 """Works out a memory's catalog entry: its labels, its times, and keyed hashes in place of its text."""
 
 import json
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from memwarden.protocol import Memory
@@ -9,6 +10,7 @@ from memwarden_adapters.text.analysis import normalise
 from ..clock import SECOND, parse_optional_time, parse_time
 from ..contract.problems import invalid
 from ..ledger.catalog import Entry
+from ..ledger.hashing import Hasher
 from . import reach
 from .extensions import CONFLICT_KEY, DEDUPE_KEY, SOURCE_PRIORITY
 from .operation import Operation
@@ -32,11 +34,9 @@ def describe(op: Operation, memory: Memory, previous: Entry | None = None, origi
     """The entry has no content yet; the content store fills that in."""
     context, tenant, digest = op.caller.context, op.tenant, op.hasher.digest
     subject, extensions = memory.subject, memory.extensions or {}
-    if memory.scope in reach.SHARED_SCOPES:
-        partition = reach.shared_partition(op.hasher, tenant)
-    else:
-        partition = reach.private_partition(op.hasher, tenant, subject.kind, subject.id)
-    kin = (partition, subject.kind, subject.id, memory.scope, memory.type)
+    kind, subject_id, scope, source = subject.kind, subject.id, memory.scope, memory.source
+    partition, subject_hash = _home(op.hasher, tenant, kind, subject_id, scope in reach.SHARED_SCOPES)
+    kin = (partition, kind, subject_id, scope, memory.type)
     created_at = parse_time(memory.created_at)
     valid_from, valid_to = _validity(memory)
     statement = _comparable(prompt_text(memory.content))
@@ -52,13 +52,13 @@ def describe(op: Operation, memory: Memory, previous: Entry | None = None, origi
         partition=partition,
         backend="",
         handle="",
-        subject_kind=subject.kind,
-        subject_id=subject.id,
-        scope=memory.scope,
+        subject_kind=kind,
+        subject_id=subject_id,
+        scope=scope,
         type=memory.type,
         sensitivity=memory.sensitivity or "internal",
         retention_policy=memory.retention_policy or "",
-        source_kind=memory.source.kind,
+        source_kind=source.kind,
         creator=previous.creator if previous else origin.creator or context.actor_agent,
         writer=context.actor_agent,
         writer_session=context.session_id,
@@ -73,14 +73,22 @@ def describe(op: Operation, memory: Memory, previous: Entry | None = None, origi
         valid_to=valid_to,
         source_priority=_storable(extensions[SOURCE_PRIORITY]) if SOURCE_PRIORITY in extensions else None,
         confidence=memory.confidence,
-        subject_hash=reach.subject_hash(op.hasher, tenant, subject.kind, subject.id),
-        source_hash=digest("source", tenant, memory.source.kind, memory.source.ref),
+        subject_hash=subject_hash,
+        source_hash=digest("source", tenant, source.kind, source.ref),
         body_hash=b"",
         statement_hash=digest("statement", *kin, statement),
         dedupe_hash=digest("dedupe", *kin, extensions[DEDUPE_KEY]) if extensions.get(DEDUPE_KEY) else None,
-        slot_hash=digest("slot", partition, subject.kind, subject.id, slot) if slot else None,
+        slot_hash=digest("slot", partition, kind, subject_id, slot) if slot else None,
         value_hash=digest("value", partition, slot, statement if value is None else value) if slot else None,
     )
+
+
+@lru_cache(maxsize=1024)
+def _home(hasher: Hasher, tenant: str, kind: str, subject_id: str, is_shared: bool) -> tuple[str, bytes]:
+    subject_hash = reach.subject_hash(hasher, tenant, kind, subject_id)
+    if is_shared:
+        return reach.shared_partition(hasher, tenant), subject_hash
+    return reach.private_partition(hasher, tenant, kind, subject_id), subject_hash
 
 
 def _storable(number: int) -> int:
@@ -96,14 +104,17 @@ def _comparable(value: Any) -> str:
 def _slot(memory: Memory) -> tuple[str, str | None]:
     """The question that the memory answers, and its answer if it gives one apart from the statement."""
     content = memory.content
-    keys = ((memory.extensions or {}).get(CONFLICT_KEY), content.get("fact_key"), content.get("preference_key"))
-    slot = next((key for key in keys if isinstance(key, str) and key), "")
-    value = next((_comparable(content[name]) for name in ("fact_value", "preference_value") if name in content), None)
-    return slot, value
+    for key in ((memory.extensions or {}).get(CONFLICT_KEY), content.get("fact_key"), content.get("preference_key")):
+        if key and isinstance(key, str):
+            values = (_comparable(content[name]) for name in ("fact_value", "preference_value") if name in content)
+            return key, next(values, None)
+    return "", None
 
 
 def _validity(memory: Memory) -> tuple[int | None, int | None]:
     stated = memory.content if memory.type == "relationship" else {}
+    if not (stated or memory.valid_from or memory.valid_to):
+        return None, None
     start = parse_optional_time(memory.valid_from or stated.get("valid_from"))
     end = parse_optional_time(memory.valid_to or stated.get("valid_to"))
     if start is not None and end is not None and end < start:

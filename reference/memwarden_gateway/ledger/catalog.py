@@ -69,7 +69,9 @@ class Entry(NamedTuple):
     @property
     def ends_at(self) -> int | None:
         """When its TTL or its validity runs out, whichever is first."""
-        return min((end for end in (self.expires_at, self.valid_to) if end is not None), default=None)
+        if self.expires_at is None or self.valid_to is None:
+            return self.valid_to if self.expires_at is None else self.expires_at
+        return min(self.expires_at, self.valid_to)
 
     @property
     def standing(self) -> tuple[int, str, str, str]:

@@ -54,7 +54,7 @@ class Sealed(NamedTuple):
 
 
 def seal(event: Event, tenant: str, sequence: int, previous_hash: bytes) -> Sealed:
-    identifying = {
+    identifying: Json = {
         "salt": os.urandom(16).hex(),
         "request_id": event.request_id,
         "policy_context": event.context.to_wire(),
