@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from memwarden.protocol import RetrievalMode, ScoreKind
 
 if TYPE_CHECKING:
-    from .sql.database import Database
+    from .sql.base import SqlDatabase
 
 _SCAN_PAGE = 500
 
@@ -86,7 +86,7 @@ class AdapterContext:
     data_dir: Path
     location: Path | None = None
     """Where the user asked this adapter to keep its files, if not under `data_dir`."""
-    _database: "Database | None" = None
+    _database: "SqlDatabase | None" = None
 
 
 class Adapter(ABC):

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import cast
 
 from filelock import FileLock
 
@@ -47,7 +46,7 @@ async def open_gateway(
             # Two first starts at once would otherwise both make a key, and fight over switching the journal mode.
             with FileLock(settings.data_dir / "start.lock"):
                 keyring = Keyring(settings, ensure_admin_key(settings.data_dir))
-                database = cast(Database, _open_database(settings))
+                database = _open_database(settings)
                 opened.callback(database.close)
                 ledger = await Ledger.open(database, sink)
             opened.push_async_callback(ledger.finish)

@@ -152,7 +152,7 @@ def test_no_route_forgets_a_check(start_gateway, adapter, tmp_path, endpoint):
         "no-key": (gateway.agent(), 401),
         "wrong-key": (gateway.agent(key="wrong"), 401),
         "other-tenant": (gateway.agent(key=key, tenant="globex", headers={"MGP-Tenant-Id": "acme"}), 403),
-        "banned": (gateway.agent(key="k", name="banned"), 403),
+        "banned": (gateway.agent(key=key, name="banned"), 403),
         "allowed": (allowed, 200),
     }
     for request_id, (caller, status) in callers.items():

@@ -12,7 +12,7 @@ from sqlalchemy import bindparam, delete, insert, select
 from ..interface import Adapter, AdapterContext, Description, Hit, Page, Record, SearchRequest, Stored
 from ..text.analysis import analyse, parse_query
 from . import blocks
-from .database import Database
+from .base import SqlDatabase
 from .search import SqlCorpus
 from .session import Session, Statement, among
 from .tables import records
@@ -39,7 +39,7 @@ _SCAN = Statement(_BODIES.where(records.c.key > bindparam("after")).order_by(rec
 class SqlAdapter(Adapter):
     """A record's handle is its key."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: SqlDatabase) -> None:
         self.database = database
 
     @classmethod

@@ -35,14 +35,9 @@ class Statement:
     def _compile(self, dialect: Dialect) -> _Compiled:
         compiled: Any = self._clause.compile(dialect=dialect)
         constants = {name: value for name, value in compiled.params.items() if value is not None}
-        sql, names = str(compiled), compiled.positiontup
-        # Core leaves some constants to be written into the SQL when it executes it.
-        for constant in compiled.literal_execute_params:
-            name = compiled.bind_names[constant]
-            sql = sql.replace(f"__[POSTCOMPILE_{name}]", compiled.render_literal_value(constant.value, constant.type))
-            names = [other for other in names if other != name]
+        names = compiled.positiontup
         in_order = itemgetter(*names) if len(names) > 1 else lambda given: tuple(given[name] for name in names)
-        return _Compiled(sql, constants, in_order)
+        return _Compiled(str(compiled), constants, in_order)
 
 
 class _Among(FunctionElement[bool]):

@@ -175,7 +175,7 @@ class ContentStore:
                 Debt(tenant, record.key, record.memory_id, backend, record.partition, None, None, False, due_at)
                 for record in batch
             ]
-            await self._ledger.keep_books(partial(put_debts, debts=intents))
+            await self._ledger.keep_books(partial(put_debts, debts=intents), scope=tenant)
             pending.intents |= {intent.key: intent for intent in intents}
             handles = await self._router.add(backend, batch)
             if len(handles) != len(batch):

@@ -16,7 +16,7 @@ _DEFAULT_LIMIT = 100
 async def list_tenants(op: Operation, query: TenantsQuery) -> TenantsPage:
     if op.caller.identity.role != "admin":
         raise PolicyDeniedError("Only an admin can list the tenants.", {"reason": "admin_only"})
-    op.allow("admin")
+    op.require("export")
     op.event.is_for_subject = False
     after = base64.urlsafe_b64decode(read_token(op, "", query.pagination_token) if query.pagination_token else "")
     limit = min(query.limit or _DEFAULT_LIMIT, op.services.settings.max_page_size)

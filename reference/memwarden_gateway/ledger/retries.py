@@ -33,11 +33,9 @@ _BLANK = Statement(
     .values(body_hash=null())
 )
 _KEY = retries.primary_key.columns
-_SWEEP = Statement(
-    delete(retries).where(
-        tuple_(*_KEY).in_(select(*_KEY).where(retries.c.expires_at <= bindparam("now")).limit(bindparam("limit")))
-    )
-)
+_EXPIRED = select(*_KEY).where(retries.c.expires_at <= bindparam("now")).limit(bindparam("limit"))
+# The sweep holds no tenant's lock, and must not wait for rows that a purge is blanking.
+_SWEEP = Statement(delete(retries).where(tuple_(*_KEY).in_(_EXPIRED.with_for_update(skip_locked=True))))
 
 
 def find(session: Session, tenant: str, key_hash: bytes, now: int) -> list[Answer]:
