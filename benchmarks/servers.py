@@ -31,10 +31,10 @@ def data_dir(folder: Path) -> Path:
 
 
 @contextmanager
-def memwarden(folder: Path) -> Iterator[int]:
-    """Runs Memwarden with its default settings and yields its port. The same `folder` again is a restart."""
+def memwarden(folder: Path, *flags: str) -> Iterator[int]:
+    """Runs Memwarden and yields its port. The same `folder` again is a restart."""
     command = [*MEMWARDEN, "serve", "--port", "0", "--log-format", "json", "--data-dir", str(data_dir(folder))]
-    with _running(command, folder, _logged_port) as port:
+    with _running([*command, *flags], folder, _logged_port) as port:
         yield port
 
 

@@ -66,9 +66,11 @@ def _run(options: argparse.Namespace) -> dict[str, Measured]:
             file.writelines(json.dumps(memory) + "\n" for memory in _memories(texts, count))
         size = given.stat().st_size
         # Each step has a gateway process of its own, so that a peak belongs to that step.
+        workers = ("--workers", str(options.workers))
+        parallel = ("--parallel", str(1 if options.workers == 1 else min(4 * options.workers, 16)))
         measured = {
-            "import": _measure(folder, ["import", str(given)], count),
-            "export": _measure(folder, ["export", str(exported)], count),
+            "import": _measure(folder, ["import", str(given), *parallel], count, *workers),
+            "export": _measure(folder, ["export", str(exported)], count, *workers),
         }
         _require_equal(given, exported)
         (other := folder / "other").mkdir()
@@ -82,7 +84,8 @@ def _run(options: argparse.Namespace) -> dict[str, Measured]:
     print(f"\nImport is {ratio:.1f}x write/batch ({batch_rate:,.0f} a second, {_BATCH} a request, on an empty store).")
     setup = (
         f"{count:,} memories ({size / 1e6:,.0f} MB of generated text), {corpus.PER_SUBJECT} a subject; "
-        f"{os.cpu_count()} cores, data on {file_system}; Python {sys.version.split()[0]}, Memwarden {__version__}"
+        f"{options.workers} worker(s), {os.cpu_count()} cores, data on {file_system}; "
+        f"Python {sys.version.split()[0]}, Memwarden {__version__}"
     )
     print(setup)
     if options.json:
@@ -104,8 +107,8 @@ def _memories(texts: Sequence[str], count: int) -> Iterator[Json]:
         }
 
 
-def _measure(folder: Path, arguments: list[str], count: int) -> Measured:
-    with servers.memwarden(folder) as port:
+def _measure(folder: Path, arguments: list[str], count: int, *gateway_flags: str) -> Measured:
+    with servers.memwarden(folder, *gateway_flags) as port:
         where = ["--url", f"http://{servers.HOST}:{port}", "--data-dir", str(servers.data_dir(folder))]
         log = folder / "command.log"
         started = time.perf_counter()
@@ -127,13 +130,18 @@ def _measure(folder: Path, arguments: list[str], count: int) -> Measured:
 
 
 def _gateway_peak() -> float:
-    """The gateway is this process's only child by now. Linux keeps each process's peak in /proc."""
-    for path in Path("/proc").glob("[0-9]*/status"):
-        with suppress(OSError):
-            status = dict(line.split(":", 1) for line in path.read_text(errors="replace").splitlines())
-            if int(status["PPid"]) == os.getpid():
-                return int(status["VmHWM"].split()[0]) * 1024 / 1e6
-    raise BenchmarkError("The gateway has gone.")
+    """Of its largest process. The gateway and its workers are this process's only descendants by now."""
+    peaks, parents = [], [os.getpid()]
+    for parent in parents:
+        for path in Path("/proc").glob("[0-9]*/status"):
+            with suppress(OSError):
+                status = dict(line.split(":", 1) for line in path.read_text(errors="replace").splitlines())
+                if int(status["PPid"]) == parent and "VmHWM" in status:
+                    parents.append(int(status["Pid"]))
+                    peaks.append(int(status["VmHWM"].split()[0]) * 1024 / 1e6)
+    if not peaks:
+        raise BenchmarkError("The gateway has gone.")
+    return max(peaks)
 
 
 def _require_equal(given: Path, exported: Path) -> None:
@@ -167,6 +175,7 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.transfer", description=__doc__)
     add = parser.add_argument
     add("--memories", type=int, default=100_000, help="how many to import and export (default: 100000)")
+    add("--workers", type=int, default=1, help="the gateway's; with several, four batches are sent at once to each")
     add("--check", action="store_true", help=f"fail below {TARGET_RATE} a second, or from {TARGET_MEGABYTES} MB")
     add("--json", type=Path, metavar="FILE", help="also write the figures here")
     add("--data-parent", type=Path, metavar="DIR", help="where data folders go, on a real disk (default: temp folder)")

@@ -185,3 +185,20 @@ def test_help_loads_no_heavy_library():
         "import sys, memwarden_gateway.cli; print(*{'sqlalchemy', 'httpx', 'dateutil', 'fastapi'} & {*sys.modules})"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_parallel_batches_give_the_same_store_as_one_at_a_time(cli, gateway, tmp_path, monkeypatch):
+    monkeypatch.setattr("memwarden_gateway.cli.moving.staging._BATCH_MEMORIES", 20)
+    ana = gateway.agent(tenant=None)
+    memories = [ana.memory(f"tea {n}") for n in range(200)]
+    # Of two values with one date the later wins, and a large batch is slower than the small one after it.
+    memories[39] = ana.memory("lives in Porto " + "word " * 50_000, content={"fact_key": "city"})
+    memories[40] = ana.memory("lives in Oslo", content={"fact_key": "city"})
+    (tmp_path / "many.jsonl").write_text("\n".join(map(json.dumps, memories)))
+    assert "Imported 200" in cli("import", "many.jsonl", "--parallel", 4, *at(gateway)).output
+    assert (len(ana.found("tea", limit=1000)), ana.found("lives")) == (198, ["lives in Oslo"])
+
+    memories[150]["content"]["statement"] = "changed"
+    (tmp_path / "many.jsonl").write_text("\n".join(map(json.dumps, memories)))
+    refused = cli("import", "many.jsonl", "--parallel", 4, *at(gateway))
+    assert (refused.exit_code, "line 151" in refused.output, "At least 140 of 200" in refused.output) == (1, True, True)

@@ -54,7 +54,7 @@ class SqlAdapter(Adapter):
         """Does the analysis now, and returns the statements to run in a transaction later."""
         documents = [analyse(record.text) for record in records]
         lengths = [document.length for document in documents]
-        counts = [to_json(dict(document.counts)).decode() for document in documents]
+        counts = [to_json(document.counts).decode() for document in documents]
         sequences = [document.sequence for document in documents]
 
         def add(session: Session) -> None:

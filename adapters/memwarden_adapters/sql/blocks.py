@@ -83,8 +83,9 @@ def _is_full(size: int, total_length: int) -> bool:
 def write_postings(session: Session, block: int) -> None:
     entries: dict[str, str] = defaultdict(str)
     for number, length, counts_json in members(session, block):
+        once = _entry(number, 1, length)
         for term, count in from_json(counts_json).items():
-            entries[term] += _entry(number, count, length)
+            entries[term] += once if count == 1 else _entry(number, count, length)
     session.run_many(_ADD_POSTINGS, [(block, term, entries[term]) for term in sorted(entries)])
 
 

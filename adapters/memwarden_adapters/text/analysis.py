@@ -46,14 +46,12 @@ _stemmer_lock = threading.Lock()
 
 
 class Document(NamedTuple):
-    counts: Counter[str]
+    counts: dict[str, int]
     """How often each indexed term occurs."""
     sequence: str
     """Every term in order, stop words too, with a space on each side. Phrases are matched against it."""
-
-    @property
-    def length(self) -> int:
-        return self.counts.total()
+    length: int
+    """How many indexed terms there are, repeats included."""
 
 
 class Clause(NamedTuple):
@@ -80,7 +78,10 @@ _SEQUENCE, _INDEXED, _CLAUSES = itemgetter(0), itemgetter(1), itemgetter(2)
 
 def analyse(text: str) -> Document:
     chunks = _chunks(text)
-    return Document(Counter(chain.from_iterable(map(_INDEXED, chunks))), _sequence(chunks))
+    terms = list(chain.from_iterable(map(_INDEXED, chunks)))
+    # Most short texts repeat no term, and a Counter is slow to make.
+    counts = dict.fromkeys(terms, 1)
+    return Document(counts if len(counts) == len(terms) else dict(Counter(terms)), _sequence(chunks), len(terms))
 
 
 def parse_query(query: str) -> list[Clause]:

@@ -64,11 +64,13 @@ class Remote:
     key: str | None
     tenant_header: str
 
-    def client(self, tenant: str | None, timeout: float = 30.0) -> "MGPClient":
+    def client(self, tenant: str | None, timeout: float = 30.0, *, keep_alive: bool = True) -> "MGPClient":
         from memwarden import MGPClient
 
         is_sendable = tenant and tenant.isascii() and tenant.isprintable() and tenant == tenant.strip()
         headers = {self.tenant_header: tenant} if tenant and is_sendable else {}
+        if not keep_alive:
+            headers["Connection"] = "close"
         if self.key:
             # In its api_key mode, mgp-gateway takes no bearer token.
             headers["X-MGP-API-Key"] = self.key

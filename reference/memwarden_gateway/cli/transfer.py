@@ -41,6 +41,9 @@ OnConflict: TypeAlias = Annotated[
 ]
 Session: TypeAlias = Annotated[str | None, typer.Option(help="For session_bound memories that name no session.")]
 Task: TypeAlias = Annotated[str | None, typer.Option(help="For task_bound memories that name no task.")]
+Parallel: TypeAlias = Annotated[
+    int, typer.Option(min=1, max=16, help="Batches to send at once. It helps a gateway with several --workers.")
+]
 
 
 def export(
@@ -97,6 +100,7 @@ def import_(
     ] = None,
     session: Session = None,
     task: Task = None,
+    parallel: Parallel = 1,
     agent: Agent = DEFAULT_AGENT,
     url: Url = None,
     api_key: ApiKey = None,
@@ -111,7 +115,7 @@ def import_(
     from .moving.staging import Directions
 
     _require_names(subject=subject, tenant=tenant, into_tenant=into_tenant)
-    with _staging(Directions(tenant, into_tenant, on_conflict == "replace", session, task)) as staging:
+    with _staging(Directions(tenant, into_tenant, on_conflict == "replace", session, task, parallel)) as staging:
         options = TableOptions(subject or DEFAULT_SUBJECT, subject is not None, date_order)
         stage_file(staging, file, encoding, options, as_json=as_json)
         acting_for = subject or (min(staging.subjects) if len(staging.subjects) == 1 else None)
@@ -141,6 +145,7 @@ def migrate(
     on_conflict: OnConflict = "fail",
     session: Session = None,
     task: Task = None,
+    parallel: Parallel = 1,
     agent: Agent = DEFAULT_AGENT,
     url: Url = None,
     api_key: ApiKey = None,
@@ -159,7 +164,7 @@ def migrate(
     key = from_api_key or (_admin_key_in(from_data_dir) if from_data_dir else None)
     origin = Remote(with_scheme(from_url), key, local_settings(data_dir).tenant_header)
     source = Visitor(origin, agent, subject, session, task)
-    with _staging(Directions(tenant, into_tenant, on_conflict == "replace", session, task)) as staging:
+    with _staging(Directions(tenant, into_tenant, on_conflict == "replace", session, task, parallel)) as staging:
         given = migrating.stage_source(staging, source)
         staging.require_clear_tenants()
 

@@ -1,6 +1,5 @@
 """The import operation: many writes and changes of state, judged together and committed together."""
 
-import asyncio
 from collections.abc import Mapping
 
 from memwarden import MGPError
@@ -67,7 +66,7 @@ async def apply_import(op: Operation, memories: Mapping[int, Memory], hint: Merg
             if place > purged_at.get(ids[place], -1):
                 ids[place] = await _apply(op, item, hint or NO_HINT)
             if place % _BETWEEN_PAUSES == 0:
-                await asyncio.sleep(0)
+                await op.services.ledger.give_way()
     except MGPError as error:
         details = {**error.details, "index": place}
         raise type(error)(f"memories[{place}]: {error.message}", details, status=error.status) from None

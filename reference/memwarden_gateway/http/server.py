@@ -23,7 +23,7 @@ from .workers import supervise
 
 _SHUTDOWN_GRACE_SECONDS = 10
 # By default the objects of a few requests in flight are enough to set off a collection.
-_ALLOCATIONS_PER_COLLECTION = 20_000
+_ALLOCATIONS_PER_COLLECTION = 100_000
 
 log = structlog.get_logger()
 

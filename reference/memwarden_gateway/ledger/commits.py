@@ -78,6 +78,8 @@ class Committer:
         self._sink = sink
         self._queue: list[_Waiting] = []
         self._worker: asyncio.Task[None] | None = None
+        self._no_heavy_work = asyncio.Event()
+        self._no_heavy_work.set()
 
     async def commit(self, change: Change) -> None:
         """Returns once the change is on disk."""
@@ -88,6 +90,15 @@ class Committer:
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._drain())
         await waiting.done
+
+    async def give_way(self) -> None:
+        """A pause for long work on the event loop.
+
+        A thread must win back the interpreter lock after every row, so beside a busy loop a large commit would crawl,
+        and hold the store's write lock all that time.
+        """
+        await asyncio.sleep(0)
+        await self._no_heavy_work.wait()
 
     async def finish(self) -> None:
         if self._worker:
@@ -118,7 +129,12 @@ class Committer:
         tenants = {waiting.change.tenant for waiting in group}
         try:
             async with self._database.transaction(None if "" in tenants else tenants):
-                events = await self._database.write(lambda session: self._apply(session, group), heavy=heavy)
+                if heavy:
+                    self._no_heavy_work.clear()
+                try:
+                    events = await self._database.write(lambda session: self._apply(session, group), heavy=heavy)
+                finally:
+                    self._no_heavy_work.set()
                 # The sink goes first, so that a request which it cannot record changes nothing.
                 await self._copy_to_sink(events)
                 copied = events

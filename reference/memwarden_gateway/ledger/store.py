@@ -27,6 +27,7 @@ class Ledger:
         self._sink = sink
         committer = Committer(database, hasher, sink)
         self.commit = committer.commit
+        self.give_way = committer.give_way
         self.finish = committer.finish
 
     @classmethod

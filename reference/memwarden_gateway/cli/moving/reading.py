@@ -29,8 +29,8 @@ class Visitor:
     task: str | None = None
     correlation_id: str = field(default_factory=lambda: f"run_{uuid4().hex}")
 
-    def client(self, tenant: str) -> MGPClient:
-        return self.remote.client(tenant, _TIMEOUT_SECONDS)
+    def client(self, tenant: str, *, keep_alive: bool = True) -> MGPClient:
+        return self.remote.client(tenant, _TIMEOUT_SECONDS, keep_alive=keep_alive)
 
     def context(self, tenant: str, action: Action) -> PolicyContext:
         return PolicyContextBuilder(

@@ -1,16 +1,19 @@
-"""Sends staged memories to a gateway, in order, one atomic batch at a time."""
+"""Sends staged memories to a gateway, in atomic batches."""
 
 import re
+from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from itertools import chain
 
-from memwarden import ConflictUnresolvedError, InvalidObjectError, MGPClient, MGPError
+from memwarden import ConflictUnresolvedError, InvalidObjectError, MGPError
 from memwarden.protocol import Json
 
+from ...governance.extensions import CONFLICT_KEY
 from ..output import fail, progress
 from .ahead import one_ahead
-from .reading import Visitor
+from .reading import Visitor, state_of
 from .staging import Staged, Staging
 
 _PLACE = re.compile(r"(?:payload\.)?memories\[(\d+)\](?:\.|: )?")
@@ -50,23 +53,43 @@ class Sender:
         return self._send_rest(tenant, hint)
 
     def _send_rest(self, tenant: str, options: Json) -> None:
-        with (
-            self._gateway.client(tenant) as client,
-            closing(one_ahead(self._staging.batches(tenant, self._last_place))) as batches,
-        ):
-            for batch in batches:
-                self._send(client, tenant, batch, options)
+        width = 1 if self._staging.has_shared_ids else self._staging.directions.parallel
+        in_flight: deque[tuple[list[Staged], Future[object]]] = deque()
 
-    def _send(self, client: MGPClient, tenant: str, batch: list[Staged], options: Json) -> None:
+        def settle_down_to(size: int) -> None:
+            while len(in_flight) > size:
+                self._settle(post, *in_flight.popleft())
+
+        with (
+            # A new connection goes to a worker that is free; one that is kept stays with its own.
+            self._gateway.client(tenant, keep_alive=width == 1) as client,
+            closing(one_ahead(self._staging.batches(tenant, self._last_place))) as batches,
+            ThreadPoolExecutor(width) as threads,
+        ):
+
+            def post(batch: list[Staged]) -> Future[object]:
+                payload = {"memories": [staged.memory for staged in batch], **options}
+                return threads.submit(client.import_memories, self._gateway.context(tenant, "write"), payload)
+
+            for batch in batches:
+                others = 0 if width == 1 or any(_depends_on_order(each.memory) for each in batch) else width - 1
+                settle_down_to(others)
+                in_flight.append((batch, post(batch)))
+                if not others:
+                    settle_down_to(0)
+            settle_down_to(0)
+
+    def _settle(
+        self, post: Callable[[list[Staged]], Future[object]], batch: list[Staged], reply: Future[object]
+    ) -> None:
         self._batch = batch
-        payload = {"memories": [staged.memory for staged in batch], **options}
         try:
-            client.import_memories(self._gateway.context(tenant, "write"), payload)
+            reply.result()
         except InvalidObjectError as error:
             if len(batch) == 1 or error.details.get("setting") not in _REQUEST_LIMITS:
                 raise
-            self._send(client, tenant, batch[: len(batch) // 2], options)
-            self._send(client, tenant, batch[len(batch) // 2 :], options)
+            for half in (batch[: len(batch) // 2], batch[len(batch) // 2 :]):
+                self._settle(post, half, post(half))
         else:
             self._sent, self._last_place = self._sent + len(batch), batch[-1].place
             self._advance(len(batch))
@@ -86,4 +109,15 @@ class Sender:
         return type(error)(f"{message}. {self._standing()}", details, status=error.status)
 
     def _standing(self) -> str:
-        return f"{self._sent:,} of {self._staging.sizes.total():,} were imported; repeating the command is safe."
+        sent = f"{'At least ' if self._staging.directions.parallel > 1 else ''}{self._sent:,}"
+        return f"{sent} of {self._staging.sizes.total():,} were imported; repeating the command is safe."
+
+
+def _depends_on_order(memory: Json) -> bool:
+    """Whether it could mean something else before a neighbour than after it."""
+    return bool(
+        memory.get("derived_from")
+        or state_of(memory.get("backend_ref")) == "purged"
+        or CONFLICT_KEY in memory.get("extensions", ())
+        or not memory["content"].keys().isdisjoint(("fact_key", "preference_key"))
+    )

@@ -38,13 +38,14 @@ ORDER BY tenant, memory_id, place
 
 @dataclass(frozen=True)
 class Directions:
-    """What the user said about where memories go."""
+    """What the user said about where memories go, and how."""
 
     tenant: str | None
     into_tenant: str | None
     replaces: bool
     session: str | None
     task: str | None
+    parallel: int = 1
 
 
 class Problem(NamedTuple):
@@ -70,7 +71,7 @@ class Staging:
         """No more than it takes to tell one from several."""
         self.problems: list[Problem] = []
         self.problem_count = self.repeats = self.blanks = 0
-        self.has_undated = False
+        self.has_undated = self.has_shared_ids = False
         self._bindings = frozenset(kind for kind in ("session", "task") if getattr(directions, kind))
         self._now = format_time(system_clock())
         # With no name, SQLite makes a private file that vanishes however the process ends.
@@ -88,6 +89,7 @@ class Staging:
         self._database.executescript(_INDEXES)
         repeats = []
         for (tenant, memory_id), group in groupby(self._database.execute(_SHARING_AN_ID), lambda row: row[:2]):
+            self.has_shared_ids = True
             for (*_, first_line, first_state, first), (*_, place, line, state, body) in pairwise(group):
                 if from_json(first) == from_json(body):
                     repeats.append((place,))
