@@ -47,5 +47,5 @@ def test_a_bad_setting_names_its_source(file, content, flags, variables, message
 
 
 def test_every_setting_is_documented():
-    page = (ROOT / "docs" / "settings.md").read_text()
+    page = "".join(file.read_text() for file in (ROOT / "docs").glob("*.md"))
     assert [name for name in Settings.model_fields if f"`{flag_of(name)}` | `{variable_of(name)}`" not in page] == []

@@ -23,13 +23,14 @@ from .governance.housekeeping import Housekeeper
 from .governance.identity import Keyring
 from .governance.key_sharing import sharing_admin_key
 from .governance.operation import Services
+from .governance.proof.background import keeping
 from .ledger import catalog, meta, owed
 from .ledger.migrations import UnknownFormat
 from .ledger.sink import AuditSink
 from .ledger.store import DATABASE_FILE, Ledger
 from .policy import PolicyHook
-from .policy.cedar import CedarPolicy, InvalidPolicy
-from .settings import Settings, SettingsError, read_user_file
+from .policy.loading import open_policy
+from .settings import Settings, SettingsError
 
 
 @asynccontextmanager
@@ -38,7 +39,7 @@ async def open_gateway(
 ) -> AsyncIterator[Gateway]:
     """`policy` and `adapter` stand in for those that the settings name."""
     async with AsyncExitStack() as opened:
-        policy = policy or _load_policy(settings)
+        policy = policy or await opened.enter_async_context(open_policy(settings))
         try:
             adapter_class = type(adapter) if adapter else load_adapter(settings.adapter)
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -73,6 +74,7 @@ async def open_gateway(
         opened.push_async_callback(Housekeeper(services).stop)
         gateway = Gateway(services, keyring)
         opened.push_async_callback(gateway.close)
+        await opened.enter_async_context(keeping(services, gateway.performer))
         yield gateway
 
 
@@ -86,13 +88,6 @@ def _open_database(settings: Settings) -> SqlDatabase:
 
         return PostgresDatabase(dsn)
     return Database(None if settings.adapter == "memory" else settings.data_dir / DATABASE_FILE)
-
-
-def _load_policy(settings: Settings) -> CedarPolicy:
-    try:
-        return CedarPolicy(read_user_file(settings.policy)) if settings.policy else CedarPolicy()
-    except InvalidPolicy as error:
-        raise SettingsError(f"{settings.policy} is not a valid policy: {error}") from None
 
 
 def _open_sink(settings: Settings) -> AuditSink | None:

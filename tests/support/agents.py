@@ -5,13 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from uuid import uuid4
 
+from memwarden.protocol._endpoints import ENDPOINTS
+
 from .published import check_reply
 
-ACTIONS = {
-    **dict.fromkeys(("get", "export", "sync", "audit/query"), "read"),
-    **dict.fromkeys(("ext/audit/tail", "ext/tenants", "ext/graph/neighbors"), "read"),
-    **dict.fromkeys(("write/batch", "import"), "write"),
-}
+ACTIONS = {endpoint.name: endpoint.action for endpoint in ENDPOINTS}
 
 
 @dataclass
@@ -65,7 +63,7 @@ class Agent:
         self.headers = {**({"X-MGP-API-Key": key} if key else {}), **(headers or {})}
 
     def envelope(self, operation, payload, request_id=None):
-        context = {**self.context, "requested_action": ACTIONS.get(operation, operation)}
+        context = {**self.context, "requested_action": ACTIONS[operation]}
         return {"request_id": request_id or uuid4().hex, "policy_context": context, "payload": payload}
 
     def call(self, operation, request_id=None, /, **payload):

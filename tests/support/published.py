@@ -6,6 +6,8 @@ from pathlib import Path
 
 import jsonschema_rs
 
+from memwarden_gateway.contract.json_schemas import published_models, schema_of
+
 ROOT = Path(__file__).parents[2]
 REFERENCE_ENVIRONMENT = ROOT / ".venv-reference"
 
@@ -19,6 +21,8 @@ STEMS = {
     "initialize": "initialize",
     "capabilities": "capabilities",
 }
+
+_models = cache(published_models)
 
 
 @cache
@@ -36,7 +40,8 @@ def published_validator(name):
 
 @cache
 def our_validator(name):
-    schema = json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())
+    """From the models, which another test holds equal to the checked-in files."""
+    schema = schema_of(_models()[name])
     return jsonschema_rs.validator_for(schema, validate_formats=True)
 
 

@@ -122,4 +122,4 @@ def test_only_an_admin_lists_the_tenants(gateway, ana, admin):
     gateway.agent(tenant="globex").write()
     listed = [tenant for page in admin.pages("ext/tenants", limit=1) for tenant in page["tenants"]]
     assert listed == [{"tenant_id": "acme", "memories": 2}, {"tenant_id": "globex", "memories": 1}]
-    assert ana.call("ext/tenants").refusal == (403, "admin_only")
+    assert ana.call("ext/tenants").refusal == (403, "role_required")

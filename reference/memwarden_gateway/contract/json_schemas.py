@@ -20,7 +20,8 @@ from memwarden.protocol import (
     TaskReply,
     WireModel,
 )
-from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS, Endpoint
+from memwarden.protocol._endpoint import Endpoint
+from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS
 from memwarden.protocol._memory import CONTENT_MODELS
 from memwarden.protocol._wire import Text
 

@@ -72,7 +72,7 @@ def openapi_document() -> Json:
         example = {
             "request_id": "req_1",
             "policy_context": {"actor_agent": "demo", "acting_for_subject": _ANA, "requested_action": endpoint.action},
-            "payload": _EXAMPLE_PAYLOADS.get(endpoint.name, blank),
+            "payload": endpoint.example or _EXAMPLE_PAYLOADS.get(endpoint.name, blank),
         }
         described = operation(endpoint.name.replace("/", "-"), endpoint.summary, example)
         if endpoint.can_be_task:

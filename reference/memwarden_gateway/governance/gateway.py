@@ -1,12 +1,11 @@
 """The one path: authenticate, validate, scope, decide, act and audit, present."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
-from memwarden import InvalidObjectError
+from memwarden import InvalidObjectError, PolicyDeniedError
 from memwarden.protocol import (
     Capabilities,
     InitializeRequest,
@@ -18,31 +17,36 @@ from memwarden.protocol import (
     WriteResult,
 )
 from memwarden.protocol import _endpoints as endpoints
-from memwarden.protocol._endpoints import Endpoint
+from memwarden.protocol._endpoint import Endpoint
 from memwarden_adapters.router import backend_error
 
 from ..contract.json_schemas import Envelope, request_model
 from ..contract.validation import read_request
 from . import audit, discovery, lifecycle, task_steps
+from .access import routes as access
 from .batch import write_batch
+from .explaining import routes as explaining
 from .exporting import export
 from .get import get
+from .history import routes as history
 from .identity import Caller, Identity, Keyring, unauthenticated
 from .importing import import_memories
 from .neighbors import neighbors
-from .operation import Operation, Request, Services
+from .operation import Handlers, Request, Services
 from .performer import Performer
+from .proof import routes as proof
 from .purge import purge
+from .review import routes as review
+from .review.holding import held_if_needed
 from .search import search
+from .subjects import routes as subjects
 from .task_polls import TaskPolls
 from .task_runner import TaskRunner
 from .tenants import list_tenants
 from .update import update
 from .write import write
 
-Handler: TypeAlias = Callable[[Operation, Any], Awaitable[Any]]
-
-_HANDLERS: dict[Endpoint[Any], Handler] = {
+_HANDLERS: Handlers = {
     endpoints.WRITE: write,
     endpoints.SEARCH: search,
     endpoints.GET: get,
@@ -58,6 +62,12 @@ _HANDLERS: dict[Endpoint[Any], Handler] = {
     endpoints.IMPORT: import_memories,
     endpoints.TENANTS: list_tenants,
     endpoints.NEIGHBORS: neighbors,
+    **access.HANDLERS,
+    **explaining.HANDLERS,
+    **review.HANDLERS,
+    **history.HANDLERS,
+    **subjects.HANDLERS,
+    **proof.HANDLERS,
 }
 _READY_WITHIN_SECONDS = 5
 
@@ -67,9 +77,9 @@ class Gateway:
         self.services = services
         self.settings = services.settings
         self.identify = keyring.identify
-        self._performer = Performer(services)
-        runner = TaskRunner(services, self._performer)
-        self._polls = TaskPolls(services, self._performer, runner)
+        self.performer = Performer(services)
+        runner = TaskRunner(services, self.performer)
+        self._polls = TaskPolls(services, self.performer, runner)
         self.close = runner.stop
 
     async def call(
@@ -88,12 +98,15 @@ class Gateway:
         caller, payload = Caller(identity, envelope.policy_context, header_tenant), envelope.payload
         request = Request(caller, endpoint, envelope.request_id, _target_of(endpoint, payload))
         if refusal := caller.refusal(self.settings):
-            raise await self._performer.turn_away(request, refusal)
+            raise await self.performer.turn_away(request, refusal)
+        if identity.role not in endpoint.roles:
+            message = f"Only these roles can call {endpoint.path}: {', '.join(endpoint.roles)}."
+            raise await self.performer.turn_away(request, PolicyDeniedError(message, {"reason": "role_required"}))
         if endpoint is endpoints.WRITE_BATCH:
             return await write_batch(payload.items, partial(self._write_item, request))
         is_task = endpoint.can_be_task and payload.execution_mode == "async"
         handler = task_steps.accept if is_task else _HANDLERS[endpoint]
-        return await self._performer.perform(request, lambda op: handler(op, payload))
+        return await self.performer.perform(request, lambda op: held_if_needed(op, handler, payload))
 
     async def call_task(
         self, endpoint: Endpoint[TaskReply], document: Any, identity: Identity, header_tenant: str | None
@@ -121,7 +134,7 @@ class Gateway:
 
     async def _write_item(self, batch: Request, place: int, item: WritePayload) -> WriteResult:
         request = replace(batch, item=place, target=_target_of(batch.endpoint, item))
-        return await self._performer.perform(request, lambda op: write(op, item))
+        return await self.performer.perform(request, lambda op: held_if_needed(op, write, item))
 
 
 def _target_of(endpoint: Endpoint[Any], payload: WireModel) -> str:

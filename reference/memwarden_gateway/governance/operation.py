@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import structlog
 
 from memwarden import PolicyDeniedError
 from memwarden.protocol import AccessDecision, Link, Memory, Relation, View
-from memwarden.protocol._endpoints import Endpoint
+from memwarden.protocol._endpoint import Endpoint
 from memwarden_adapters.router import Router
 from memwarden_adapters.sql.session import Session
 
@@ -73,6 +73,8 @@ class Operation:
         self.pending = Pending(Change(self.tenant))
         self._is_hopeful = is_hopeful
         self.draft = Draft()
+        self.findings: Collection[str] = ()
+        """What screening found in the content being judged."""
         self.deferred: list[Callable[[], Awaitable[None]]] = []
         """Rules that need the whole draft."""
         self.after_commit: list[Callable[[], Awaitable[None]]] = []
@@ -180,7 +182,12 @@ class Operation:
             # The acting subject's own agents must not learn of other people's memories from this event.
             self.event.is_for_subject = False
         asked = AccessRequest(
-            question=question, role=caller.identity.role, tenant=self.tenant, context=caller.context, memory=entry
+            question=question,
+            role=caller.identity.role,
+            tenant=self.tenant,
+            context=caller.context,
+            memory=entry,
+            findings=self.findings,
         )
         try:
             return self.services.policy.decide(asked)
@@ -252,3 +259,7 @@ class Operation:
             self.on_commit(lambda session, sequence: catalog.put(session, entries, sequence))
         self.pending.change.events.append(self.event)
         return self.pending.change
+
+
+Handler: TypeAlias = Callable[[Operation, Any], Awaitable[Any]]
+Handlers: TypeAlias = dict[Endpoint[Any], Handler]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from memwarden import TaskNotFoundError
 from memwarden.protocol import CancelTaskRequest, PolicyContext, Subject, TaskReply, TaskRequest
-from memwarden.protocol._endpoints import Endpoint
+from memwarden.protocol._endpoint import Endpoint
 
 from ..ledger import tasks
 from ..ledger.tasks import TaskRow

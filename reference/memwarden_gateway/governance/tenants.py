@@ -3,7 +3,6 @@
 import base64
 from functools import partial
 
-from memwarden import PolicyDeniedError
 from memwarden.protocol import TenantSize, TenantsPage, TenantsQuery
 
 from ..ledger import feed
@@ -14,8 +13,6 @@ _DEFAULT_LIMIT = 100
 
 
 async def list_tenants(op: Operation, query: TenantsQuery) -> TenantsPage:
-    if op.caller.identity.role != "admin":
-        raise PolicyDeniedError("Only an admin can list the tenants.", {"reason": "admin_only"})
     op.require("export")
     op.event.is_for_subject = False
     after = base64.urlsafe_b64decode(read_token(op, "", query.pagination_token) if query.pagination_token else "")

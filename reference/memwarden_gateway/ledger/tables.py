@@ -7,42 +7,42 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, 
 metadata = MetaData()
 
 
-def _key(name: str, kind: Any = Text) -> Column[Any]:
+def key(name: str, kind: Any = Text) -> Column[Any]:
     return Column(name, kind, primary_key=True, autoincrement=False)
 
 
-def _required(kind: Any, *names: str) -> list[Column[Any]]:
+def required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
 
 
-def _optional(kind: Any, *names: str) -> list[Column[Any]]:
+def optional(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind) for name in names]
 
 
-def _partial_index(name: str, *columns: str, where: str) -> Index:
+def partial_index(name: str, *columns: str, where: str) -> Index:
     return Index(name, "tenant", *columns, sqlite_where=text(where), postgresql_where=text(where))
 
 
-meta = Table("meta", metadata, _key("name"), *_required(Text, "value"))
+meta = Table("meta", metadata, key("name"), *required(Text, "value"))
 
 catalog = Table(
     "catalog",
     metadata,
-    _key("tenant"),
-    _key("memory_id"),
-    *_required(BigInteger, "version", "first_sequence", "sequence", "size"),
-    *_required(Text, "state", "partition", "backend", "handle", "subject_kind", "subject_id"),
-    *_required(Text, "scope", "type", "sensitivity", "retention_policy", "source_kind", "creator", "writer"),
-    *_optional(Text, "writer_session", "writer_task", "bound_to", "superseded_by"),
-    *_required(BigInteger, "created_at", "updated_at", "stored_at"),
-    *_optional(BigInteger, "expires_at", "valid_from", "valid_to", "plain_until", "source_priority"),
-    *_optional(Double, "confidence"),
-    *_required(LargeBinary, "subject_hash", "source_hash", "body_hash", "statement_hash"),
-    *_optional(LargeBinary, "dedupe_hash", "slot_hash", "value_hash"),
-    _partial_index("catalog_by_statement", "statement_hash", where="state = 'active'"),
-    _partial_index("catalog_by_dedupe_key", "dedupe_hash", where="state = 'active' AND dedupe_hash IS NOT NULL"),
-    _partial_index("catalog_by_slot", "slot_hash", where="state = 'active' AND slot_hash IS NOT NULL"),
-    _partial_index("catalog_conditional", "partition", "plain_until", where="plain_until IS NOT NULL"),
+    key("tenant"),
+    key("memory_id"),
+    *required(BigInteger, "version", "first_sequence", "sequence", "size"),
+    *required(Text, "state", "partition", "backend", "handle", "subject_kind", "subject_id"),
+    *required(Text, "scope", "type", "sensitivity", "retention_policy", "source_kind", "creator", "writer"),
+    *optional(Text, "writer_session", "writer_task", "bound_to", "superseded_by"),
+    *required(BigInteger, "created_at", "updated_at", "stored_at"),
+    *optional(BigInteger, "expires_at", "valid_from", "valid_to", "plain_until", "source_priority"),
+    *optional(Double, "confidence"),
+    *required(LargeBinary, "subject_hash", "source_hash", "body_hash", "statement_hash"),
+    *optional(LargeBinary, "dedupe_hash", "slot_hash", "value_hash"),
+    partial_index("catalog_by_statement", "statement_hash", where="state = 'active'"),
+    partial_index("catalog_by_dedupe_key", "dedupe_hash", where="state = 'active' AND dedupe_hash IS NOT NULL"),
+    partial_index("catalog_by_slot", "slot_hash", where="state = 'active' AND slot_hash IS NOT NULL"),
+    partial_index("catalog_conditional", "partition", "plain_until", where="plain_until IS NOT NULL"),
     Index("catalog_by_creation", "tenant", "first_sequence", "memory_id", "partition"),
     Index("catalog_by_change", "tenant", "sequence", "memory_id", "partition"),
 )
@@ -50,24 +50,24 @@ catalog = Table(
 versions = Table(
     "versions",
     metadata,
-    _key("tenant"),
-    _key("memory_id"),
-    _key("version", BigInteger),
-    *_required(Text, "partition", "backend", "handle", "writer"),
-    *_optional(Text, "writer_session", "writer_task"),
-    *_required(BigInteger, "stored_at"),
-    *_required(LargeBinary, "source_hash", "body_hash"),
+    key("tenant"),
+    key("memory_id"),
+    key("version", BigInteger),
+    *required(Text, "partition", "backend", "handle", "writer"),
+    *optional(Text, "writer_session", "writer_task"),
+    *required(BigInteger, "stored_at"),
+    *required(LargeBinary, "source_hash", "body_hash"),
     sqlite_with_rowid=False,
 )
 
 tombstones = Table(
     "tombstones",
     metadata,
-    _key("tenant"),
-    _key("memory_id"),
-    _key("sequence", BigInteger),
-    *_required(Text, "partition"),
-    *_required(LargeBinary, "subject_hash"),
+    key("tenant"),
+    key("memory_id"),
+    key("sequence", BigInteger),
+    *required(Text, "partition"),
+    *required(LargeBinary, "subject_hash"),
     Column("is_purge", Boolean, nullable=False, server_default=true()),
     Index("tombstones_by_change", "tenant", "sequence", "memory_id"),
     sqlite_with_rowid=False,
@@ -76,12 +76,12 @@ tombstones = Table(
 lineage = Table(
     "lineage",
     metadata,
-    _key("tenant"),
-    _key("source_id"),
-    _key("relation"),
-    _key("target_id"),
-    *_required(BigInteger, "sequence"),
-    *_required(Boolean, "was_seen"),
+    key("tenant"),
+    key("source_id"),
+    key("relation"),
+    key("target_id"),
+    *required(BigInteger, "sequence"),
+    *required(Boolean, "was_seen"),
     Index("lineage_by_target", "tenant", "target_id"),
     sqlite_with_rowid=False,
 )
@@ -89,12 +89,12 @@ lineage = Table(
 retries = Table(
     "retries",
     metadata,
-    _key("tenant"),
-    _key("key_hash", LargeBinary),
-    _key("sequence", BigInteger),
-    *_optional(LargeBinary, "body_hash"),
-    *_required(Text, "memory_id", "resolution"),
-    *_required(BigInteger, "expires_at"),
+    key("tenant"),
+    key("key_hash", LargeBinary),
+    key("sequence", BigInteger),
+    *optional(LargeBinary, "body_hash"),
+    *required(Text, "memory_id", "resolution"),
+    *required(BigInteger, "expires_at"),
     Index("retries_by_memory", "tenant", "memory_id"),
     Index("retries_by_expiry", "expires_at"),
     sqlite_with_rowid=False,
@@ -103,24 +103,24 @@ retries = Table(
 owed = Table(
     "owed",
     metadata,
-    _key("tenant"),
-    _key("key"),
-    *_required(Text, "memory_id", "backend", "partition"),
-    *_optional(Text, "handle", "purge_of"),
-    *_required(Boolean, "is_removal"),
-    *_required(BigInteger, "due_at"),
+    key("tenant"),
+    key("key"),
+    *required(Text, "memory_id", "backend", "partition"),
+    *optional(Text, "handle", "purge_of"),
+    *required(Boolean, "is_removal"),
+    *required(BigInteger, "due_at"),
     sqlite_with_rowid=False,
 )
 
 tasks = Table(
     "tasks",
     metadata,
-    _key("tenant"),
-    _key("task_id"),
-    *_required(Text, "operation", "status", "request_id", "credential", "role", "context", "options"),
-    *_required(BigInteger, "sequence", "progress", "total", "created_at", "updated_at", "expires_at"),
-    *_optional(BigInteger, "due_at"),
-    *_optional(Text, "lease", "result", "error", "message"),
+    key("tenant"),
+    key("task_id"),
+    *required(Text, "operation", "status", "request_id", "credential", "role", "context", "options"),
+    *required(BigInteger, "sequence", "progress", "total", "created_at", "updated_at", "expires_at"),
+    *optional(BigInteger, "due_at"),
+    *optional(Text, "lease", "result", "error", "message"),
     Index("tasks_by_id", "task_id", unique=True),
     Index("tasks_by_due_time", "due_at"),
     Index("tasks_by_expiry", "expires_at"),
@@ -129,36 +129,36 @@ tasks = Table(
 task_items = Table(
     "task_items",
     metadata,
-    _key("tenant"),
-    _key("task_id"),
-    _key("place", BigInteger),
-    *_required(Text, "memory_id"),
-    *_required(LargeBinary, "subject_hash"),
-    *_optional(Text, "handle"),
-    _partial_index("task_items_queued", "memory_id", where="handle IS NOT NULL"),
+    key("tenant"),
+    key("task_id"),
+    key("place", BigInteger),
+    *required(Text, "memory_id"),
+    *required(LargeBinary, "subject_hash"),
+    *optional(Text, "handle"),
+    partial_index("task_items_queued", "memory_id", where="handle IS NOT NULL"),
 )
 
 chains = Table(
-    "audit_chains", metadata, _key("tenant"), *_required(BigInteger, "sequence"), *_required(LargeBinary, "hash")
+    "audit_chains", metadata, key("tenant"), *required(BigInteger, "sequence"), *required(LargeBinary, "hash")
 )
 
 events = Table(
     "audit_events",
     metadata,
-    _key("tenant"),
-    _key("sequence", BigInteger),
-    *_required(BigInteger, "recorded_at"),
-    *_required(Text, "header"),
-    *_optional(Text, "details"),
-    *_required(LargeBinary, "hash"),
+    key("tenant"),
+    key("sequence", BigInteger),
+    *required(BigInteger, "recorded_at"),
+    *required(Text, "header"),
+    *optional(Text, "details"),
+    *required(LargeBinary, "hash"),
 )
 
 tags = Table(
     "audit_tags",
     metadata,
-    _key("tenant"),
-    _key("tag", BigInteger),
-    _key("sequence", BigInteger),
-    *_required(Boolean, "is_direct"),
+    key("tenant"),
+    key("tag", BigInteger),
+    key("sequence", BigInteger),
+    *required(Boolean, "is_direct"),
     sqlite_with_rowid=False,
 )

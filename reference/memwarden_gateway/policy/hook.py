@@ -1,11 +1,12 @@
 """What a policy is asked. Tenant and subject are settled before it is, so no answer can cross them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
 
 from memwarden.protocol import AccessDecision, PolicyContext
+from memwarden.protocol._endpoint import Role as Role
 
-Role: TypeAlias = Literal["agent", "reviewer", "auditor", "admin"]
 Question: TypeAlias = Literal[
     "view",
     "write",
@@ -50,6 +51,7 @@ class AccessRequest:
     context: PolicyContext
     memory: MemoryFacts | None
     """None for `search`, `export` and `read_audit`, which concern no single memory."""
+    findings: Collection[str] = ()
 
 
 class PolicyHook(Protocol):

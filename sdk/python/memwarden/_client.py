@@ -9,13 +9,14 @@ from typing import Any, Generic, Self, TypeVar
 import httpx
 
 from ._bound import AsyncBoundClient, BoundClient
+from ._calling import Context, Search, as_payload
 from ._exchange import RetryConfig
-from ._operations import Context, Operations, Search, as_payload
+from ._operations import Operations
 from ._requests import PolicyContextBuilder
 from ._steps import Outcome, Steps
 from .protocol import AuditEvent, AuditPage, AuditQuery, Json, SearchPage, SearchResult
 from .protocol import _endpoints as endpoints
-from .protocol._endpoints import Endpoint
+from .protocol._endpoint import Endpoint
 
 T = TypeVar("T")
 PageT = TypeVar("PageT", SearchPage, AuditPage)

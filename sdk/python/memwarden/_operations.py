@@ -1,15 +1,19 @@
-"""Every client operation, written once and without I/O."""
+"""The client's operations, written once and without I/O."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Any, TypeAlias
-from uuid import uuid4
 
-from ._exchange import RetryConfig, exchange
-from ._requests import SearchQuery, without_none
+from ._calling import Context, Moment, Reply, Search, as_payload, new_request_id
+from ._exchange import exchange
+from ._extensions.access import AccessOperations
+from ._extensions.explaining import ExplainingOperations
+from ._extensions.history import HistoryOperations
+from ._extensions.proof import ProofOperations
+from ._extensions.review import ReviewOperations
+from ._extensions.subjects import SubjectsOperations
+from ._requests import without_none
 from ._steps import Steps, operation
 from ._version import __version__
 from .protocol import (
@@ -32,7 +36,6 @@ from .protocol import (
     MGPResponse,
     NeighborsPage,
     NeighborsPayload,
-    PolicyContext,
     Profile,
     ProtocolCapabilities,
     PurgeResult,
@@ -47,49 +50,20 @@ from .protocol import (
     TransitionResult,
     TransportProfile,
     View,
-    WireModel,
     WritePayload,
     WriteResult,
 )
 from .protocol import _endpoints as endpoints
-from .protocol._endpoints import Endpoint, ResultT
-
-Context: TypeAlias = PolicyContext | Json
-Search: TypeAlias = SearchQuery | Json | str
-Moment: TypeAlias = datetime | str | None
-Reply: TypeAlias = Steps[MGPResponse[ResultT]]
+from .protocol._endpoint import Endpoint
 
 
-def as_payload(request: Search | WireModel | None) -> Json:
-    if isinstance(request, str):
-        return {"query": request}
-    if isinstance(request, SearchQuery):
-        return request.to_payload()
-    return request.to_wire() if isinstance(request, WireModel) else dict(request or {})
-
-
-def _new_request_id() -> str:
-    return f"req_{uuid4().hex}"
-
-
-def _wants_task(payload: Json) -> bool:
-    return payload.get("execution_mode") == "async"
-
-
-class Operations:
-    _retry: RetryConfig
-
-    def _call(
-        self, endpoint: Endpoint[ResultT], context: Context, payload: Json, request_id: str | None = None
-    ) -> Reply[ResultT]:
-        body = {"request_id": request_id or _new_request_id(), "policy_context": context, "payload": payload}
-        reply: Any = MGPResponse.__class_getitem__(TaskReply if _wants_task(payload) else endpoint.result)
-        return exchange(endpoint.path, body, reply, self._retry)
-
+class Operations(
+    AccessOperations, ExplainingOperations, ReviewOperations, HistoryOperations, SubjectsOperations, ProofOperations
+):
     def _call_task(
         self, endpoint: Endpoint[TaskReply], request_id: str | None, delay: float = 0, **fields: str | None
     ) -> Steps[Task]:
-        body = without_none(request_id=request_id or _new_request_id(), **fields)
+        body = without_none(request_id=request_id or new_request_id(), **fields)
         reply = yield from exchange(endpoint.path, body, MGPResponse[TaskReply], self._retry, delay)
         return reply.data.task
 
@@ -297,7 +271,7 @@ class Operations:
     ) -> Steps[InitializeResult]:
         """Agree on a version and capabilities. No other call needs this one first."""
         body = without_none(
-            request_id=request_id or _new_request_id(),
+            request_id=request_id or new_request_id(),
             client=without_none(
                 name=client_name, version=client_version, title=client_title, description=client_description
             ),

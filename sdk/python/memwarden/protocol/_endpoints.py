@@ -1,8 +1,8 @@
 """The table of enveloped operations, from which the client, the routes and the schemas are all built."""
 
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
+from . import _access, _explaining, _history, _proof, _review, _subjects
 from ._audit import AuditPage, AuditQuery, AuditTail, AuditTailQuery
 from ._changes import (
     BatchPayload,
@@ -18,7 +18,7 @@ from ._changes import (
     WritePayload,
     WriteResult,
 )
-from ._envelope import Action
+from ._endpoint import Endpoint
 from ._graph import NeighborsPage, NeighborsPayload
 from ._memory import View
 from ._search import SearchPage, SearchPayload
@@ -35,25 +35,6 @@ from ._transfer import (
     TenantsPage,
     TenantsQuery,
 )
-from ._wire import WireModel
-
-ResultT = TypeVar("ResultT", bound=WireModel, covariant=True)
-
-
-@dataclass(frozen=True, eq=False)
-class Endpoint(Generic[ResultT]):
-    name: str
-    action: Action
-    payload: type[WireModel]
-    result: type[ResultT]
-    summary: str
-    can_be_task: bool = False
-    """With `execution_mode: async` it answers 202 and a `TaskReply`."""
-
-    @property
-    def path(self) -> str:
-        return f"/mgp/{self.name}"
-
 
 WRITE = Endpoint("write", "write", WritePayload, WriteResult, "Store a memory or a candidate")
 WRITE_BATCH = Endpoint("write/batch", "write", BatchPayload, BatchResult, "Store several, each with its own outcome")
@@ -69,7 +50,7 @@ AUDIT_TAIL = Endpoint("ext/audit/tail", "read", AuditTailQuery, AuditTail, "Read
 EXPORT = Endpoint("export", "read", ExportPayload, ExportPage, "Read every memory, a page at a time", can_be_task=True)
 IMPORT = Endpoint("import", "write", ImportPayload, ImportResult, "Store many, or none", can_be_task=True)
 SYNC = Endpoint("sync", "read", SyncPayload, SyncPage, "Read what has changed since a cursor", can_be_task=True)
-TENANTS = Endpoint("ext/tenants", "read", TenantsQuery, TenantsPage, "List the tenants, for an admin")
+TENANTS = Endpoint("ext/tenants", "read", TenantsQuery, TenantsPage, "List the tenants", roles=("admin",))
 NEIGHBORS = Endpoint("ext/graph/neighbors", "read", NeighborsPayload, NeighborsPage, "Walk the edges of the graph")
 
 ENDPOINTS: tuple[Endpoint[Any], ...] = (
@@ -89,6 +70,12 @@ ENDPOINTS: tuple[Endpoint[Any], ...] = (
     SYNC,
     TENANTS,
     NEIGHBORS,
+    *_access.ENDPOINTS,
+    *_explaining.ENDPOINTS,
+    *_review.ENDPOINTS,
+    *_history.ENDPOINTS,
+    *_subjects.ENDPOINTS,
+    *_proof.ENDPOINTS,
 )
 
 # These have no envelope: the payload is the whole body.

@@ -1,15 +1,18 @@
 """Every setting, declared once. The flags of `serve`, the variables and the file's keys all come from this model."""
 
-import ipaddress
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_validator
 
-T = TypeVar("T")
+from .access import AccessSettings
+from .access import is_loopback as is_loopback
+from .keeping import KeepingSettings
+from .kinds import Choice, Size, UserPath
+from .policy import PolicySettings
 
 SETTINGS_FILE = Path("memwarden.toml")
 # The reference gateway spells these variables MGP_GATEWAY_*, and the rest MGP_*.
@@ -17,36 +20,30 @@ _GATEWAY_PREFIXED = frozenset(
     {"host", "port", "log_level", "log_format", "auth_mode", "api_key", "bearer_token"}
     | {"tenant_header", "require_tenant_header"}
 )
-_PATHS = ("data_dir", "audit_log", "policy", "file_storage_dir", "graph_db_path")
 
 ConflictMode: TypeAlias = Literal[
     "latest_wins", "source_priority", "confidence_weighted", "coexist_with_validity_window", "manual_review_required"
 ]
-_Choice: TypeAlias = Annotated[T, BeforeValidator(lambda value: str(value).strip().lower().replace("-", "_"))]
-_Path: TypeAlias = Annotated[Path, AfterValidator(Path.expanduser)]
-_Size: TypeAlias = Annotated[int, Field(ge=1, le=2**40)]
 
 
 class SettingsError(Exception):
     """The gateway cannot start. The message is one line, for a person."""
 
 
-class Settings(BaseModel):
+class Settings(KeepingSettings, PolicySettings, AccessSettings):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    host: str = Field(default="127.0.0.1", description="Address to listen on.")
-    port: int = Field(default=8080, ge=0, le=65535, description="Port to listen on; 0 picks a free one.")
-    data_dir: _Path = Field(
+    data_dir: UserPath = Field(
         default_factory=lambda: user_data_path("memwarden", appauthor=False),
         description="Folder for the ledger, the memories and admin.key. Default: your user data folder.",
     )
     adapter: Annotated[str, AfterValidator(str.lower)] = Field(
         default="sqlite", description="Where memories are kept: sqlite, memory, file, graph, postgres, or a plug-in."
     )
-    file_storage_dir: _Path | None = Field(
+    file_storage_dir: UserPath | None = Field(
         default=None, description="The file adapter's folder. Default: memories, in the data folder."
     )
-    graph_db_path: _Path | None = Field(
+    graph_db_path: UserPath | None = Field(
         default=None, description="The graph adapter's database. Default: graph.db, in the data folder."
     )
     postgres_dsn: str | None = Field(
@@ -56,50 +53,21 @@ class Settings(BaseModel):
         description="The postgres adapter's database, which holds the ledger too.",
     )
     workers: int = Field(default=1, ge=1, le=256, description="How many processes serve requests.")
-    audit_log: _Path | None = Field(
-        default=None, description="Also append each audit event to this JSON Lines file; - is standard output."
-    )
-    policy: _Path | None = Field(default=None, description="A Cedar file to use in place of the default policy.")
-    conflict_mode: _Choice[ConflictMode] = Field(
+    conflict_mode: Choice[ConflictMode] = Field(
         default="latest_wins", description="How two values for one key are settled."
     )
-    auth_mode: _Choice[Literal["off", "api_key", "bearer"]] = Field(
-        default="off", description="Whether callers need a credential."
-    )
-    api_key: str | None = Field(default=None, min_length=1, repr=False, description="A key that admits agents.")
-    bearer_token: str | None = Field(default=None, min_length=1, repr=False, description="A token that admits agents.")
-    allow_unauthenticated_network: bool = Field(
-        default=False, description="Let auth mode off listen beyond loopback. Anyone who connects can claim any tenant."
-    )
-    tenant_header: str = Field(
-        default="MGP-Tenant-Id", pattern=r"^[A-Za-z0-9_-]+$", description="The header that names the tenant."
-    )
-    require_tenant_header: bool = Field(default=False, description="Refuse requests without that header.")
-    log_level: _Choice[Literal["debug", "info", "warning", "error", "critical"]] = Field(
+    log_level: Choice[Literal["debug", "info", "warning", "error", "critical"]] = Field(
         default="info", description="The least serious messages to log."
     )
-    log_format: _Choice[Literal["plain", "json"]] = Field(default="plain", description="How log lines are written.")
-    max_body_bytes: _Size = Field(default=32 * 2**20, description="Largest request body.")
-    max_memory_bytes: _Size = Field(default=2**20, description="Largest memory, as JSON.")
+    log_format: Choice[Literal["plain", "json"]] = Field(default="plain", description="How log lines are written.")
+    max_body_bytes: Size = Field(default=32 * 2**20, description="Largest request body.")
+    max_memory_bytes: Size = Field(default=2**20, description="Largest memory, as JSON.")
     max_nesting: int = Field(default=64, ge=8, le=128, description="Deepest nesting in content and other open objects.")
-    max_id_chars: _Size = Field(default=512, description="Longest id, key or policy context value.")
-    max_query_chars: _Size = Field(default=32_000, description="Longest query or reason.")
-    max_batch_items: _Size = Field(default=1000, description="Most items in a batch, or in derived_from.")
-    max_import_items: _Size = Field(default=10_000, description="Most memories in an import that is not a task.")
-    max_page_size: _Size = Field(default=1000, description="Larger page sizes are lowered to this.")
-
-    @model_validator(mode="after")
-    def _check_authentication(self) -> Self:
-        needed = {"api_key": self.api_key, "bearer": self.bearer_token}
-        if self.auth_mode != "off" and not needed[self.auth_mode]:
-            flag = "--api-key" if self.auth_mode == "api_key" else "--bearer-token"
-            raise ValueError(f"--auth-mode {self.auth_mode} needs {flag}")
-        if self.auth_mode == "off" and not (is_loopback(self.host) or self.allow_unauthenticated_network):
-            raise ValueError(
-                f"--host {self.host} would let anyone on the network claim any tenant: "
-                "set --auth-mode, or --allow-unauthenticated-network"
-            )
-        return self
+    max_id_chars: Size = Field(default=512, description="Longest id, key or policy context value.")
+    max_query_chars: Size = Field(default=32_000, description="Longest query or reason.")
+    max_batch_items: Size = Field(default=1000, description="Most items in a batch, or in derived_from.")
+    max_import_items: Size = Field(default=10_000, description="Most memories in an import that is not a task.")
+    max_page_size: Size = Field(default=1000, description="Larger page sizes are lowered to this.")
 
     @model_validator(mode="after")
     def _check_storage(self) -> Self:
@@ -108,13 +76,6 @@ class Settings(BaseModel):
         if self.adapter == "memory" and self.workers > 1:
             raise ValueError("--workers needs a store that processes can share, which the memory adapter is not")
         return self
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def flag_of(name: str) -> str:
@@ -163,6 +124,11 @@ def _read_file(path: Path) -> dict[str, Any]:
         name = key.lower().replace("-", "_")
         if name in values:
             raise SettingsError(f"{path} sets {name} twice")
-        is_path = name in _PATHS and isinstance(value, str) and value != "-"
+        is_path = _is_path(name) and isinstance(value, str) and value != "-"
         values[name] = path.parent / Path(value).expanduser() if is_path else value
     return values
+
+
+def _is_path(name: str) -> bool:
+    field = Settings.model_fields.get(name)
+    return field is not None and field.annotation in (Path, UserPath | None)

@@ -1,0 +1,7 @@
+"""`memwarden keys`."""
+
+import typer
+
+
+def register(root: typer.Typer) -> None:
+    pass

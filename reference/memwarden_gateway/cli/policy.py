@@ -1,0 +1,7 @@
+"""`memwarden policy`."""
+
+import typer
+
+
+def register(root: typer.Typer) -> None:
+    pass

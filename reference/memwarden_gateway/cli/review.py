@@ -1,0 +1,7 @@
+"""`memwarden review`."""
+
+import typer
+
+
+def register(root: typer.Typer) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""`memwarden subject`, `hold` and `receipt`."""
+
+import typer
+
+
+def register(root: typer.Typer) -> None:
+    pass

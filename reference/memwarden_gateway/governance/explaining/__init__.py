@@ -1,0 +1,1 @@
+"""Why policy decides as it does."""

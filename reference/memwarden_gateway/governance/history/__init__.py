@@ -1,0 +1,1 @@
+"""A memory's versions and lineage, and recovery from a bad run."""

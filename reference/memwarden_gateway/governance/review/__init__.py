@@ -1,0 +1,1 @@
+"""Requests that are held for a person's decision."""

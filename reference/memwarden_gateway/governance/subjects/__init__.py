@@ -1,0 +1,1 @@
+"""All that is held on a person: access, erasure and legal holds."""

@@ -1,0 +1,8 @@
+"""quarantine."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass

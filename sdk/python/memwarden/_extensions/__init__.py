@@ -1,0 +1,1 @@
+"""The client's operations under `/mgp/ext/`, one module for each topic."""
