@@ -13,6 +13,7 @@ from . import meta
 from .commits import Change, Committer, ledger_error
 from .hashing import Hasher
 from .migrations import migrate
+from .signing import SEED, Signer
 from .sink import AuditSink
 
 T = TypeVar("T")
@@ -21,9 +22,10 @@ DATABASE_FILE = "memwarden.db"
 
 
 class Ledger:
-    def __init__(self, database: SqlDatabase, hasher: Hasher, sink: AuditSink | None) -> None:
+    def __init__(self, database: SqlDatabase, hasher: Hasher, signer: Signer, sink: AuditSink | None) -> None:
         self.database = database
         self.hasher = hasher
+        self.signer = signer
         self._sink = sink
         committer = Committer(database, hasher, sink)
         self.commit = committer.commit
@@ -35,10 +37,10 @@ class Ledger:
         migrate(database)
         try:
             async with database.transaction():
-                secret = await database.write(lambda session: meta.settle(session, meta.SECRET, secrets.token_hex(32)))
+                secret, seed = await database.write(lambda session: [_key(session, n) for n in (meta.SECRET, SEED)])
         except database.Error as error:
             raise Unusable(str(error).partition("\n")[0]) from None
-        return cls(database, Hasher(bytes.fromhex(secret)), sink)
+        return cls(database, Hasher(secret), Signer(seed), sink)
 
     async def read(self, work: Callable[[Session], T], *, heavy: bool = False) -> T:
         try:
@@ -63,3 +65,7 @@ class Ledger:
                 await asyncio.to_thread(self._sink.write, [])
             except OSError as error:
                 raise ledger_error(error, "audit log") from error
+
+
+def _key(session: Session, name: str) -> bytes:
+    return bytes.fromhex(meta.settle(session, name, secrets.token_hex(32)))
