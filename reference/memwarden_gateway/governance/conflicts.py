@@ -2,12 +2,14 @@
 
 import math
 
+from memwarden import MGPError
 from memwarden.protocol import Link
 
 from ..clock import SECOND, format_time
 from ..ledger.catalog import Entry
+from . import reach
 from .describing import describe
-from .operation import Operation
+from .operation import REVIEW_REQUIRED, Operation
 from .refusals import can_end, conflict
 from .versions import Version, next_updated_at, store
 
@@ -24,7 +26,7 @@ async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entr
     if not rivals:
         return entry
     if mode == "manual_review_required":
-        raise _unresolved(op, entry, rivals[0], "conflicts are left to a person")
+        op.hold("conflict", _unresolved(op, entry, rivals[0], "conflicts are left to a person"))
     if mode == "coexist_with_validity_window":
         for rival in rivals:
             if _start(rival) >= _start(entry) or rival.valid_to is not None:
@@ -33,7 +35,7 @@ async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entr
         return entry
 
     strongest = max(rivals, key=lambda rival: _strength(op, rival))
-    if _strength(op, strongest) > _strength(op, entry):
+    if mode != "manual_review_required" and _strength(op, strongest) > _strength(op, entry):
         if not is_new:
             raise _unresolved(op, entry, strongest, f"it outranks this one under {mode}")
         op.link(strongest.memory_id, "supersedes", entry.memory_id)
@@ -93,11 +95,17 @@ async def _close_window(op: Operation, entry: Entry, rival: Entry) -> None:
 
 
 def _require_displaceable(op: Operation, entry: Entry, rival: Entry) -> None:
-    if not can_end(op, "expire", rival):
-        raise _unresolved(op, entry, rival, "this caller may not supersede it")
+    if can_end(op, "expire", rival):
+        return
+    refusal, decision = _unresolved(op, entry, rival, "this caller may not supersede it"), op.decide("expire", rival)
+    if not reach.can_change(op.caller, rival) or (
+        decision.decision == "deny" and decision.reason_code != REVIEW_REQUIRED
+    ):
+        raise refusal
+    op.hold("conflict", refusal)
 
 
-def _unresolved(op: Operation, entry: Entry, rival: Entry, why: str) -> Exception:
+def _unresolved(op: Operation, entry: Entry, rival: Entry, why: str) -> MGPError:
     op.event.links.append(
         Link(source_memory_id=entry.memory_id, relation="conflicts_with", target_memory_id=rival.memory_id)
     )

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from memwarden.protocol import ImportPayload, Json
 
 from ..ledger import catalog, retries
-from .operation import Operation
-from .replay import RetryKey, key_of, key_reused, purged_since, remember_answer
+from .operation import Operation, RetryKey
+from .replay import key_of, key_reused, purged_since, remember_answer
 
 
 def import_key(op: Operation, payload: ImportPayload) -> RetryKey:

@@ -42,7 +42,7 @@ def require_endable(op: Operation, action: Ending, entry: Entry) -> None:
     """A binding to a session or task does not apply here: a subject can have a memory forgotten from anywhere."""
     require_allowed(op, action, entry)
     if needs_review(op, entry):
-        raise review_required(entry)
+        op.hold("retention_policy", review_required(entry))
 
 
 async def _transition(

@@ -1,13 +1,13 @@
 """One attempt at one operation: what it read, what it decided, and what it will commit."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import structlog
 
-from memwarden import PolicyDeniedError
+from memwarden import MGPError, PolicyDeniedError
 from memwarden.protocol import AccessDecision, Link, Memory, Relation, View
 from memwarden.protocol._endpoint import Endpoint
 from memwarden_adapters.router import Router
@@ -31,6 +31,8 @@ from .views import present
 T = TypeVar("T")
 
 log = structlog.get_logger()
+
+REVIEW_REQUIRED = "review_required"
 
 _LIGHT_LOOKUP = 200
 _LAST_SEQUENCE = 2**62
@@ -62,7 +64,28 @@ class Request:
     """For a task's work, the audit event that accepted the task."""
 
 
+class RetryKey(NamedTuple):
+    key_hash: bytes
+    body_hash: bytes
+    is_explicit: bool
+    """An `idempotency_key` promises one body. A `request_id` may be reused for another."""
+
+
+class Hold(NamedTuple):
+    cause: str
+    refusal: MGPError
+    """What the caller is told where the request cannot be held."""
+
+
 class Operation:
+    # Few operations set these.
+    holds: list[Hold] | None = None
+    """Why the request must wait for a reviewer. None where it cannot be held."""
+    is_approved = False
+    refusal: MGPError | None = None
+    """Raised once the change has been committed."""
+    retry_key: RetryKey | None = None
+
     def __init__(self, services: Services, request: Request, *, is_hopeful: bool = False) -> None:
         self.services = services
         self.request = request
@@ -70,6 +93,8 @@ class Operation:
         self.tenant = caller.tenant
         self.hasher = services.ledger.hasher
         self.now = services.clock()
+        # A policy that is reloaded meanwhile must not judge half of the operation.
+        self.policy: PolicyHook = services.policy.current() if hasattr(services.policy, "current") else services.policy
         self.pending = Pending(Change(self.tenant))
         self._is_hopeful = is_hopeful
         self.draft = Draft()
@@ -84,7 +109,7 @@ class Operation:
             action=request.endpoint.action,
             role=caller.identity.role or "none",
             credential=caller.identity.credential,
-            policy_version=services.policy.version,
+            policy_version=self.policy.version,
             backend=services.router.serving,
             request_id=request.request_id,
             context=caller.context,
@@ -190,7 +215,7 @@ class Operation:
             findings=self.findings,
         )
         try:
-            return self.services.policy.decide(asked)
+            return self.policy.decide(asked)
         except Exception as error:
             log.error("the policy hook failed", cause=type(error).__name__)
             return denial("policy_error", [])
@@ -200,15 +225,25 @@ class Operation:
         if decision.decision == "deny":
             details = {"reason": decision.reason_code, "applied_rules": decision.applied_rules}
             rules = f" (forbidden by {', '.join(decision.applied_rules)})" if decision.applied_rules else ""
-            raise PolicyDeniedError(
-                f"Policy does not allow this caller to {question.replace('_', ' ')}{rules}.", details
-            )
-        return decision
+            message = f"Policy does not allow this caller to {question.replace('_', ' ')}{rules}."
+            if decision.reason_code != REVIEW_REQUIRED or question == "view":
+                raise PolicyDeniedError(message, details)
+            self.hold("policy", PolicyDeniedError(message, details))
+            self.allow("allowed", decision.applied_rules)
+        return self.event.decision
 
-    def allow(self, reason: str) -> None:
-        """For an answer that concerns no memory on which policy could be asked."""
+    def hold(self, cause: str, refusal: MGPError) -> None:
+        """Leaves the request to a reviewer. The operation goes on, so that its other checks are still made."""
+        if self.is_approved:
+            return
+        if self.holds is None:
+            raise refusal
+        self.holds.append(Hold(cause, refusal))
+
+    def allow(self, reason: str, rules: Sequence[str] = ()) -> None:
+        """For an answer that policy did not give."""
         self.event.decision = AccessDecision(
-            decision="allow", reason_code=reason, applied_rules=[], return_mode="metadata_only"
+            decision="allow", reason_code=reason, applied_rules=list(rules), return_mode="metadata_only"
         )
 
     def show(
@@ -242,6 +277,26 @@ class Operation:
     def record_side_effect(self, **differences: Any) -> None:
         """Gives a memory that changes because of this request an audit event of its own."""
         self.pending.change.events.append(replace(self.event, disclosed={}, **differences))
+
+    def rehearse(self, request: Request) -> Self:
+        """An operation whose changes are never made. This one's commit depends on its reads."""
+        trial = type(self)(self.services, request)
+        trial.now, trial.policy, trial.pending.change.checks = self.now, self.policy, self.pending.change.checks
+        trial.event.recorded_at, trial.event.policy_version = self.now, self.policy.version
+        return trial
+
+    def on_behalf_of(self, request: Request) -> Self:
+        """An operation of another caller, whose changes this one commits."""
+        other = self.rehearse(request)
+        other.pending, other.draft, other.after_commit = self.pending, self.draft, self.after_commit
+        return other
+
+    def start_over(self) -> None:
+        """Forgets every change. The commit still depends on what was read."""
+        self.pending = Pending(Change(self.tenant, checks=self.pending.change.checks))
+        self.draft, self.deferred, self.after_commit = Draft(), [], []
+        self.event.disclosed = {}
+        self.event.links = [link for link in self.event.links if link.relation == "conflicts_with"]
 
     async def run_deferred(self) -> None:
         rules, self.deferred = self.deferred, []

@@ -61,10 +61,10 @@ class Performer:
         return refusal
 
     async def _attempt(self, op: Operation, work: Work[T]) -> T:
-        content, change = self._services.content, op.pending.change
+        content = self._services.content
         try:
             result = await work(op)
-            assert op.event.decision.decision != "deny", "an operation answered without being allowed"
+            assert op.event.decision.decision != "deny" or op.refusal, "an operation answered without being allowed"
             await self._services.ledger.commit(await op.finished_change())
         except (Stale, Withdrawn):
             await content.abandon(op.pending)
@@ -73,12 +73,14 @@ class Performer:
             failure = error if isinstance(error, MGPError) else internal_error(error)
             try:
                 # A refusal rests on the same reads as a change would. If they are stale, so is it.
-                await self._record_failure(op, failure, change.checks)
+                await self._record_failure(op, failure, op.pending.change.checks)
             finally:
                 await content.abandon(op.pending)
             raise failure from None
         # These refer back to the operation, which would otherwise wait for the garbage collector.
-        del change.checks[:], change.steps[:]
+        del op.pending.change.checks[:], op.pending.change.steps[:]
+        if op.refusal:
+            raise op.refusal
         for confirm in op.after_commit:
             await confirm()
         if op.pending.removals:

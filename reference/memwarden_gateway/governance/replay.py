@@ -1,7 +1,6 @@
 """Recognises a repeated write or update, so that a retry never applies twice."""
 
 import json
-from dataclasses import dataclass
 
 from memwarden import MemoryNotFoundError, MGPError
 from memwarden.protocol import View, WireModel
@@ -12,19 +11,11 @@ from ..ledger import retries
 from ..ledger.retries import Answer
 from ..policy import Question
 from . import reach
-from .operation import Operation
+from .operation import Operation, RetryKey
 from .refusals import conflict
 
 _REMEMBERED_FOR = 24 * 3600 * SECOND
 canonical_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
-
-
-@dataclass(frozen=True, slots=True)
-class RetryKey:
-    key_hash: bytes
-    body_hash: bytes
-    is_explicit: bool
-    """An `idempotency_key` promises one body. A `request_id` may be reused for another."""
 
 
 def retry_key(op: Operation, payload: WireModel, memory_id: str | None, idempotency_key: str | None) -> RetryKey:
@@ -80,6 +71,7 @@ def remember_answer(op: Operation, key: RetryKey, memory_id: str, resolution: st
         answer = Answer(sequence, key.body_hash, memory_id, resolution)
         retries.add(session, op.tenant, key.key_hash, answer, op.now + _REMEMBERED_FOR)
 
+    op.retry_key = key
     op.on_commit(remember)
 
 

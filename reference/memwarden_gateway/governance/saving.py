@@ -17,7 +17,8 @@ from .refusals import conflict, needs_review, review_required
 from .versions import Version, store
 
 SENSITIVITY_RANK = {label: rank for rank, label in enumerate(get_args(Sensitivity))}
-_SET_BY_THE_GATEWAY = ("tenant_id", "adapter", "mgp_state", "policy_view", CREATOR, BOUND_TO, DAMAGED)
+REVIEW_ID = "memwarden:review_id"
+_SET_BY_THE_GATEWAY = ("tenant_id", "adapter", "mgp_state", "policy_view", CREATOR, BOUND_TO, DAMAGED, REVIEW_ID)
 
 
 def clients_backend_ref(op: Operation, backend_ref: Json) -> Json:
@@ -43,7 +44,7 @@ async def save(op: Operation, question: Question, new: Version, previous: Versio
         if SENSITIVITY_RANK[new.entry.sensitivity] < SENSITIVITY_RANK[previous.entry.sensitivity]:
             op.require("lower_sensitivity", previous.entry)
         if needs_review(op, previous.entry) and _could_end_sooner(new, previous):
-            raise review_required(previous.entry)
+            op.hold("retention_policy", review_required(previous.entry))
         require_allowed(op, question, new.entry)
     entry = await settle_conflicts(op, new.entry, is_new=previous is None)
     if sources := _new_sources(new, previous):

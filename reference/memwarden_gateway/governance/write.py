@@ -34,7 +34,7 @@ async def write(op: Operation, payload: WritePayload) -> WriteResult:
     if existing:
         require_active(op, existing)
         entry, memory = await merge_into(op, existing, incoming, hint)
-        resolution = RESOLUTIONS[hint.strategy]
+        resolution = RESOLUTIONS.get(hint.strategy, "pending_review")
     else:
         entry = await save(op, "write", incoming, None)
         resolution = "superseded" if entry.superseded_by else "created"
@@ -104,7 +104,9 @@ def check_preconditions(existing: Entry | None, hint: MergeHint) -> None:
 
 async def merge_into(op: Operation, existing: Entry, incoming: Version, hint: MergeHint) -> Version:
     if hint.strategy == "manual_review_required":
-        raise conflict("review_required", "The memory already exists, and the hint leaves that to a person.", existing)
+        message = "The memory already exists, and the hint leaves that to a person."
+        op.hold("merge_hint", conflict("review_required", message, existing))
+        hint = hint.model_copy(update={"strategy": "replace"})
     if hint.strategy == "create":
         raise conflict("already_exists", "The memory already exists. A merge_hint says what to do then.", existing)
     if existing.subject_hash != incoming.entry.subject_hash:

@@ -1,0 +1,136 @@
+"""Keeps held requests' content in the holding store, and removes it when they end or its memory is destroyed."""
+
+from functools import partial
+
+from memwarden.protocol import Memory, PolicyContext
+from memwarden.protocol._review import Review
+from memwarden_adapters import Record
+from memwarden_adapters.router import HOLDING, backend_error
+from memwarden_adapters.sql.adapter import SqlAdapter
+from memwarden_adapters.sql.session import Session
+
+from ...clock import format_time
+from ...ids import new_key
+from ...ledger import meta, reviews
+from ...ledger.catalog import Entry
+from ...ledger.commits import Stale
+from ...ledger.reviews import ReviewRow
+from .. import reach
+from ..content import decode, encode
+from ..describing import Origin, describe
+from ..operation import Operation, Services
+
+# It is only shown, so the session or task that it would be bound to does not matter.
+_ANY_BINDING = "held"
+
+
+class HeldRequests:
+    def __init__(self, services: Services) -> None:
+        holding = services.router.adapter(HOLDING)
+        assert isinstance(holding, SqlAdapter)
+        self._holding = holding
+        self._services = services
+        self._hasher = services.ledger.hasher
+
+    def add(self, op: Operation, review: ReviewRow, proposed: Memory | None, sources: list[Entry]) -> None:
+        """A purge of its memory, or of one of `sources`, will withdraw it."""
+        if proposed:
+            body = encode(proposed)
+            review = review._replace(handle=new_key())
+            record = Record(partition=self._home(review), key=review.handle or "", memory_id="", text="", body=body)
+            store = self._holding.stage_add([record])
+            op.pending.change.content_bytes += len(body)
+            op.on_commit(lambda session, _: store(session))
+        tied = [self._tie(each.memory_id, each.subject_hash) for each in (review, *sources)]
+        op.on_commit(lambda session, sequence: reviews.add(session, review._replace(sequence=sequence), tied))
+
+    async def proposed(self, op: Operation, review: ReviewRow) -> Memory | None:
+        if review.handle is None:
+            return None
+        if bodies := await self._services.router.fetch(HOLDING, self._home(review), [review.handle]):
+            return decode(bodies[review.handle])
+        if await op.read(partial(reviews.get, tenant=op.tenant, review_id=review.review_id)) != review:
+            raise Stale
+        raise backend_error(HOLDING, "damaged_record", "The held content is missing.", retryable=False)
+
+    def close(self, session: Session, review: ReviewRow, closed: ReviewRow) -> None:
+        if review.handle:
+            self._holding.stage_remove(self._home(review), [review.handle])(session)
+            if closed.status != "approved":
+                meta.put(session, meta.SCRUB_OWED, new_key())
+        reviews.close(session, closed)
+
+    def drop_for_memory(self, session: Session, entry: Entry) -> None:
+        for review in reviews.tied_to(session, entry.tenant, self._tie(entry.memory_id, entry.subject_hash)):
+            self._withdraw(session, review)
+
+    def drop_for_subject(self, session: Session, tenant: str, subject_hash: bytes) -> int:
+        """Returns how many were pending."""
+        found = reviews.of_subject(session, tenant, subject_hash)
+        for review in found:
+            self._withdraw(session, review)
+            reviews.drop(session, review)
+        return sum(review.status == "pending" for review in found)
+
+    async def withdraw_own(self, op: Operation, memory_id: str) -> bool:
+        """For a purge of an id that is only held. The caller must name the subject of that proposal."""
+        own: list[ReviewRow] = []
+        for subject_hash in reach.subjects_by_hash(self._hasher, op.caller):
+            tie = self._tie(memory_id, subject_hash)
+            own += await op.rely_on(partial(reviews.tied_to, tenant=op.tenant, memory_hash=tie))
+        for review in own:
+            op.on_commit(lambda session, _, review=review: self._withdraw(session, review))  # type: ignore[misc]
+        if own:
+            op.allow("review_withdrawn")
+        return bool(own)
+
+    async def of_subject(self, op: Operation, subject_hash: bytes) -> list[Review]:
+        found = await op.read(partial(reviews.of_subject, tenant=op.tenant, subject_hash=subject_hash), heavy=True)
+        described = []
+        for review in found:
+            # What was proposed about somebody else is not this subject's to have.
+            proposed = await self.proposed(op, review) if review.subject_hash == subject_hash else None
+            described.append(summary_of(review, proposed and shown(op, review, proposed)))
+        return described
+
+    def _withdraw(self, session: Session, review: ReviewRow) -> None:
+        self.close(session, review, review.closed("withdrawn", self._services.clock()))
+
+    def _tie(self, memory_id: str, subject_hash: bytes) -> bytes:
+        return self._hasher.digest("tie", memory_id, subject_hash.hex())
+
+    def _home(self, review: ReviewRow) -> str:
+        return f"review-{self._hasher.digest('reviews', review.tenant).hex()}"
+
+
+def context_of(review: ReviewRow) -> PolicyContext:
+    return PolicyContext.model_validate_json(review.context)
+
+
+def labels_of(op: Operation, review: ReviewRow, proposed: Memory) -> Entry:
+    return describe(op, proposed, origin=Origin(context_of(review).actor_agent, _ANY_BINDING))
+
+
+def shown(op: Operation, review: ReviewRow, proposed: Memory) -> Memory:
+    entry = labels_of(op, review, proposed)
+    return op.show(entry, proposed, op.decide("view", entry), if_expired=True).memory
+
+
+def summary_of(review: ReviewRow, proposed: Memory | None = None) -> Review:
+    context = context_of(review)
+    return Review(
+        review_id=review.review_id,
+        status=review.status,
+        operation=review.operation,
+        memory_id=review.memory_id,
+        cause=review.cause,
+        request_id=review.request_id,
+        requested_by=context.actor_agent,
+        acting_for=context.acting_for_subject,
+        created_at=format_time(review.created_at),
+        reason=review.reason,
+        proposed=proposed,
+        decided_at=None if review.decided_at is None else format_time(review.decided_at),
+        decided_by=review.decided_by,
+        decision_reason=review.decision_reason,
+    )
