@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from importlib.resources import files
 from operator import attrgetter
@@ -12,7 +12,7 @@ import cedarpy
 
 from memwarden.protocol import AccessDecision, PolicyContext, ReturnMode
 
-from .hook import AccessRequest, Question, denial
+from .hook import AccessRequest, denial
 
 DEFAULT_POLICY = files(__package__).joinpath("default.cedar").read_text(encoding="utf-8")
 _SCHEMA = files(__package__).joinpath("schema.cedarschema").read_text(encoding="utf-8")
@@ -23,6 +23,7 @@ _VIEWS_RICHEST_FIRST: tuple[tuple[str, ReturnMode, Literal["allow", "summarize",
     ("view_masked", "masked", "redact"),
     ("view_metadata", "metadata_only", "redact"),
 )
+_HOLDABLE = ("write", "update", "expire", "revoke", "delete", "purge")
 _CONTEXT_PATHS = {
     "tenant": "tenant",
     "acting_subject_kind": "context.acting_for_subject.kind",
@@ -60,20 +61,32 @@ class CedarPolicy:
         self._memory_names = [name for name in _MEMORY_ATTRIBUTES if name in words]
         self._context_facts = _tuple_getter([_CONTEXT_PATHS[name] for name in self._context_names])
         self._memory_facts = _tuple_getter(self._memory_names)
+        self._reads_findings = "findings" in words
+        # A rule that permits every action was not written with review in mind.
+        self._can_hold = bool(re.search(r'"type":\s*"Action",\s*"id":\s*"propose"', as_json))
         self._cached = lru_cache(maxsize=10_000)(self._evaluate)
 
     def decide(self, request: AccessRequest) -> AccessDecision:
         memory = None if request.memory is None else self._memory_facts(request.memory)
         principal = (request.context.actor_agent, request.role)
-        return self._cached(request.question, principal, request.tenant, self._context_facts(request), memory)
+        is_screened = self._reads_findings and request.question in ("write", "update")
+        findings = frozenset(request.findings) if is_screened else ()
+        facts = (principal, request.tenant, self._context_facts(request), memory, findings)
+        decision = self._cached(request.question, *facts)
+        if self._can_hold and decision.reason_code == "policy_denied" and request.question in _HOLDABLE:
+            proposal = self._cached("propose", *facts)
+            if proposal.decision == "allow":
+                return denial("review_required", sorted({*decision.applied_rules, *proposal.applied_rules}))
+        return decision
 
     def _evaluate(
         self,
-        question: Question,
+        question: str,
         principal: tuple[str, str],
         tenant: str,
         context_facts: tuple[str | None, ...],
         memory_facts: tuple[str, ...] | None,
+        findings: Collection[str],
     ) -> AccessDecision:
         agent = {"type": "Agent", "id": principal[0]}
         resource = {"type": "Tenant", "id": tenant} if memory_facts is None else {"type": "Memory", "id": "memory"}
@@ -84,7 +97,8 @@ class CedarPolicy:
             {"uid": agent, "attrs": {"role": principal[1]}, "parents": []},
             {"uid": resource, "attrs": attributes, "parents": []},
         ]
-        context = {name: fact or "" for name, fact in zip(self._context_names, context_facts, strict=True)}
+        stated = zip(self._context_names, context_facts, strict=True)
+        context = {**{name: fact or "" for name, fact in stated}, "findings": list(findings)}
         forbidding: list[str] = []
         for action, mode, verdict in _VIEWS_RICHEST_FIRST if question == "view" else ((question, "raw", "allow"),):
             asked = {"principal": agent, "action": {"type": "Action", "id": action}, "resource": resource}

@@ -28,3 +28,18 @@ permit (principal, action == Action::"view_metadata", resource);
 @id("privileged")
 permit (principal, action in [Action::"view_raw", Action::"lower_sensitivity"], resource)
 when { ["admin", "reviewer"].contains(principal.role) };
+
+@id("read-history")
+permit (principal, action == Action::"read_history", resource)
+unless { principal.role == "auditor" };
+
+@id("oversee")
+permit (principal, action in [Action::"review", Action::"restore", Action::"recover", Action::"explain"], resource)
+when { ["admin", "reviewer"].contains(principal.role) };
+
+@id("administer")
+permit (
+  principal,
+  action in [Action::"manage_keys", Action::"subject_access", Action::"erase", Action::"legal_hold"],
+  resource
+) when { principal.role == "admin" };

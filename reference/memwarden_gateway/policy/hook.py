@@ -19,6 +19,15 @@ Question: TypeAlias = Literal[
     "search",
     "read_audit",
     "export",
+    "review",
+    "read_history",
+    "restore",
+    "manage_keys",
+    "explain",
+    "recover",
+    "subject_access",
+    "erase",
+    "legal_hold",
 ]
 
 
@@ -50,8 +59,9 @@ class AccessRequest:
     tenant: str
     context: PolicyContext
     memory: MemoryFacts | None
-    """None for `search`, `export` and `read_audit`, which concern no single memory."""
+    """None for a question about the whole tenant, such as `search`."""
     findings: Collection[str] = ()
+    """For `write` and `update`, what screening finds in the content. It is worked out when first read."""
 
 
 class PolicyHook(Protocol):
@@ -60,7 +70,10 @@ class PolicyHook(Protocol):
         """Recorded in each audit event."""
 
     def decide(self, request: AccessRequest) -> AccessDecision:
-        """For `view`, the decision's `return_mode` says how much is shown. An exception denies."""
+        """For `view`, the decision's `return_mode` says how much is shown. An exception denies.
+
+        A denial whose `reason_code` is `review_required` holds a write, update or destruction for review.
+        """
 
 
 def denial(reason: str, rules: list[str]) -> AccessDecision:
