@@ -101,7 +101,7 @@ def test_the_longest_ids_can_be_paged_past(ana):
 
 
 def test_a_page_ends_early_once_it_is_large(start_gateway):
-    ana = start_gateway(max_body_bytes=5000).agent()
+    ana = start_gateway(max_body_bytes=8 * 7000).agent()
     written = [ana.write("x" * 2000).id for _ in range(5)]
     assert [len(page["memories"]) for page in ana.pages("export")] == [3, 2]
     assert ids(ana.exported()) == written

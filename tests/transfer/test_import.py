@@ -128,7 +128,7 @@ def test_memories_of_one_import_see_each_other(ana, admin):
     cities = [ana.memory(f"lives in {city}", content={"fact_key": "city"}) for city in ("Porto", "Rome", "Oslo")]
     versions = [ana.memory(f"version {n}", memory_id="v") for n in range(3)]
     ana.load([ana.memory("summary", derived_from=["v"]), *cities, *versions], UPSERT)
-    assert (ana.found("lives"), ana.found("version")) == (["lives in Oslo"], ["version 2"])
+    assert (ana.found("lives"), ana.get("v").data["consumable_text"]) == (["lives in Oslo"], "version 2")
     ana.end("purge", "v")
     assert sorted(statements(admin.exported(include_inactive=True))) == sorted(statements(cities))
     eventually(lambda: not ana.gateway.files_holding("version 1"))

@@ -21,7 +21,7 @@ async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entr
     slot_hash, mode = entry.slot_hash, op.services.settings.conflict_mode
     if slot_hash is None or entry.state_at(op.now) != "active":
         return entry
-    in_slot = await op.active_by("slot_hash", slot_hash)
+    in_slot = await op.active_by("slot_hash", slot_hash, unless_value=entry.value_hash)
     rivals = [other for other in in_slot if _are_rivals(op, entry, other)]
     if not rivals:
         return entry

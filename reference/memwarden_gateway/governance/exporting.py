@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate
@@ -11,19 +12,22 @@ from memwarden.protocol import ExportPage, ExportPayload, Memory, SyncPage, Sync
 from memwarden_adapters.sql.session import Session
 
 from ..contract.problems import invalid
-from ..ledger import audit_log, feed
+from ..ledger import audit_log, feed, lineage
 from ..ledger.catalog import Entry
 from ..ledger.feed import Position, Tombstone, Window
 from . import reach
 from .extensions import BOUND_TO, CREATOR
 from .operation import Operation
 from .placeholders import for_damaged, for_tombstone
+from .saving import UNSEEN_SOURCES
 from .tokens import make_token, read_token
 
 Row: TypeAlias = Entry | Tombstone
 
 _DEFAULT_LIMIT = 100
 _SMALLEST_READ = 100
+# So that a page fits in an import, even from a client that escapes every character.
+_BYTES_A_CHARACTER = 8
 
 
 class Selection(NamedTuple):
@@ -57,7 +61,7 @@ async def select_page(op: Operation, payload: ExportPayload) -> Selection:
         if len(batch) < batch_size:
             break
         after = position_of(batch[-1])
-    rows = _within_size(found[:limit], op.services.settings.max_body_bytes)
+    rows = _within_size(found[:limit], op.services.settings.max_body_bytes // _BYTES_A_CHARACTER)
     has_more = len(found) > len(rows)
     token = _token(op, position_of(rows[-1]) if has_more else Position(head + 1), head, history)
     return Selection(rows, token if has_more else None, token if is_sync else None)
@@ -95,6 +99,11 @@ async def show_page(op: Operation, payload: ExportPayload, selection: Selection)
     # A replica is told that a memory was withdrawn, never what it said.
     if_withdrawn = op.caller.is_privileged and not is_sync
 
+    unseen: dict[str, list[str]] = defaultdict(list)
+    if op.caller.is_privileged and (derived := [name for name, memory in stored.items() if memory.derived_from]):
+        for name, source in await op.read(partial(lineage.unseen_sources, tenant=op.tenant, ids=derived), heavy=True):
+            unseen[name].append(source)
+
     def shown(row: Row) -> Memory:
         if isinstance(row, Tombstone):
             op.event.disclosed[row.memory_id] = "metadata_only"
@@ -106,6 +115,8 @@ async def show_page(op: Operation, payload: ExportPayload, selection: Selection)
             backend_ref[CREATOR] = row.creator
             if row.bound_to:
                 backend_ref[BOUND_TO] = row.bound_to
+            if row.memory_id in unseen:
+                backend_ref[UNSEEN_SOURCES] = sorted(unseen[row.memory_id])
         return view.memory
 
     memories = list(map(shown, selection.rows))
@@ -117,8 +128,8 @@ async def show_page(op: Operation, payload: ExportPayload, selection: Selection)
 
 
 def _within_size(rows: list[Row], limit: int) -> list[Row]:
-    sizes_before = accumulate((row.size if isinstance(row, Entry) else 0 for row in rows), initial=0)
-    return [row for row, size in zip(rows, sizes_before, strict=False) if size < limit]
+    sizes = accumulate(row.size if isinstance(row, Entry) else 0 for row in rows)
+    return [row for row, size in zip(rows, sizes, strict=True) if size <= limit] or rows[:1]
 
 
 def _token(op: Operation, position: Position, head: int, history: bytes) -> str:

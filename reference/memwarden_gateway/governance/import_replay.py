@@ -7,6 +7,7 @@ from memwarden.protocol import ImportPayload, Json
 
 from ..ledger import catalog, retries
 from .operation import Operation, RetryKey
+from .refusals import conflict
 from .replay import key_of, key_reused, purged_since, remember_answer
 
 
@@ -26,11 +27,15 @@ async def earlier_import(op: Operation, key: RetryKey, ids: Collection[str]) -> 
         if answer.body_hash == key.body_hash:
             op.allow("replayed")
             return dict(json.loads(answer.resolution))
-    # Any purge takes the hashes of the tenant's imports with it. Such a retry is judged afresh, as far as is safe.
+    # Any purge takes the hashes of the tenant's imports with it. Such a retry is judged afresh if that undoes nothing.
     if blanked := [answer for answer in answers if answer.body_hash is None]:
-        since = blanked[0].sequence
+        since = blanked[-1].sequence
         if await op.rely_on(lambda session: catalog.any_buried_since(session, op.tenant, ids, since), heavy=True):
             raise purged_since(key)
+        await op.read_ahead(ids)
+        if any(entry and entry.sequence > since for entry in op.draft.read_ahead.values()):
+            message = "This import was applied before, and its memories have changed since. Send it as a new request."
+            raise conflict("changed_since", message)
     elif answers and key.is_explicit:
         raise key_reused()
     return None

@@ -1,30 +1,24 @@
 """The import operation: many writes and changes of state, judged together and committed together."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from memwarden import MGPError
-from memwarden.protocol import ImportPayload, ImportResult, Json, Memory, MergeHint
+from memwarden.protocol import ImportPayload, ImportResult, Memory, MergeHint
+from memwarden_adapters.sql.session import Session
 
-from ..clock import parse_time
 from ..contract.problems import invalid, over_limit
-from ..ledger import lineage
-from ..ledger.catalog import Entry
-from .content import encode
-from .describing import describe
+from ..ledger import catalog, lineage, tasks
+from .import_item import apply_item
 from .import_replay import earlier_import, import_key, remember_import
-from .imported import Imported, read_imported, redacted
-from .lifecycle import ACTIONS, ORDER, advance, require_endable
+from .imported import read_imported
+from .lifecycle import require_endable
 from .operation import Operation
-from .purge import destroy_with_derivatives
-from .refusals import require_active
-from .replay import canonical_json
-from .saving import require_allowed, save
-from .versions import Version
-from .write import NO_HINT, check_preconditions, find_existing, find_same_id, merge_into
+from .purge import _confirm, destroy_with_derivatives
+from .refusals import conflict
+from .write import NO_HINT
 
 _FOR_ONE_MEMORY = ("dedupe_key", "conflict_key", "if_match_memory_id", "if_match_updated_at")
-# An import keeps ids, so only a hint that asks for it folds one memory into another with a different id.
-_FOLDING = ("dedupe", "merge", "reinforce", "manual_review_required")
 _BETWEEN_PAUSES = 50
 
 
@@ -58,23 +52,23 @@ async def apply_import(op: Operation, memories: Mapping[int, Memory], hint: Merg
         items = {}
         for place, memory in memories.items():
             items[place] = read_imported(op, memory, hint)
+        await _refuse_sources_purged_meanwhile(op, memories.values())
         # Purges go first, and cancel whatever came before them in the list.
         purged_at = {ids[place]: place for place, item in items.items() if item.state == "purged"}
         for memory_id, place in purged_at.items():  # noqa: B007
             await _purge(op, memory_id)
         for place, item in items.items():
             if place > purged_at.get(ids[place], -1):
-                ids[place] = await _apply(op, item, hint or NO_HINT)
+                ids[place] = await apply_item(op, item, hint or NO_HINT, memories[place].backend_ref)
             if place % _BETWEEN_PAUSES == 0:
                 await op.services.ledger.give_way()
     except MGPError as error:
         details = {**error.details, "index": place}
         raise type(error)(f"memories[{place}]: {error.message}", details, status=error.status) from None
     await op.run_deferred()
-    created = [entry.memory_id for entry in op.draft.entries.values() if not entry.first_sequence]
-    if op.caller.is_privileged and created:
-        # A source may arrive after what was derived from it, and a purge of it must still reach that.
-        op.on_commit(lambda session, _: lineage.mark_seen(session, op.tenant, created))
+    for place, kept in ids.items():
+        if (given := memories[place].memory_id) != kept and await op.entry(given) is None:
+            op.on_commit(partial(_note_fold, op.tenant, given, kept))
     op.event.written = list(op.draft.entries)
     op.event.result_count = len(op.event.written)
     if len(ids) == 1:
@@ -82,61 +76,39 @@ async def apply_import(op: Operation, memories: Mapping[int, Memory], hint: Merg
     return list(ids.values())
 
 
+def cancelling_before_purges(memories: Sequence[Memory]) -> list[Memory]:
+    """For a task, whose steps cannot see ahead: a memory that a later tombstone cancels gives its place to that."""
+    last = {each.memory_id: place for place, each in enumerate(memories) if _state_of(each) == "purged"}
+    return [memories[max(place, last.get(each.memory_id, -1))] for place, each in enumerate(memories)]
+
+
+def _state_of(memory: Memory) -> object:
+    return (memory.backend_ref or {}).get("mgp_state")
+
+
+def _note_fold(tenant: str, given: str, kept: str, session: Session, sequence: int) -> None:
+    lineage.add_fold(session, tenant, given, kept, sequence)
+
+
+async def _refuse_sources_purged_meanwhile(op: Operation, memories: Iterable[Memory]) -> None:
+    """A waiting derivative must not outlive its source, even if the source's id has been written again."""
+    since, cited = op.request.accepted_at, {source for each in memories for source in each.derived_from or ()}
+
+    def is_any_purged(session: Session) -> bool:
+        if not catalog.any_buried_since(session, op.tenant, cited, since):
+            return False
+        # A purge by anyone else has taken its memory out of the task.
+        others = cited - tasks.among_items(session, op.tenant, since, cited)
+        return catalog.any_buried_since(session, op.tenant, others, since)
+
+    if cited and await op.rely_on(is_any_purged):
+        raise conflict("source_purged", "A memory that this import is derived from was purged while it waited.")
+
+
 async def _purge(op: Operation, memory_id: str) -> None:
     if entry := await op.entry(memory_id):
         require_endable(op, "purge", entry)
         op.record_side_effect(action="purge", target=memory_id, links=[])
         await destroy_with_derivatives(op, entry)
-
-
-async def _apply(op: Operation, item: Imported, hint: MergeHint) -> str:
-    assert item.state != "purged"
-    incoming = Version(describe(op, item.memory, origin=item.origin), item.memory)
-    require_allowed(op, "write", incoming.entry)
-    may_fold = hint.strategy in _FOLDING or hint.dedupe_key or hint.if_match_memory_id
-    # An inactive memory says nothing about a live one that happens to have the same words.
-    if may_fold and item.state == "active":
-        entry = await find_existing(op, incoming.entry, hint, item.memory.memory_id)
-    else:
-        entry = await find_same_id(op, item.memory.memory_id, hint)
-    check_preconditions(entry, hint)
-    if entry is None:
-        if item.is_blank and item.state == "expired":
-            raise redacted()
-        if item.state != "active":
-            incoming = Version(incoming.entry._replace(state=item.state, superseded_by=item.superseded_by), item.memory)
-            _link_successor(op, item)
-        return (await save(op, "write", incoming, None)).memory_id
-
-    are_both_ended = item.state != "active" and entry.state_at(op.now) != "active"
-    is_out_of_sight = are_both_ended and entry.state in ("revoked", "deleted")
-    if not (item.is_blank or is_out_of_sight or await _is_identical(op, entry, item.memory)):
-        if not are_both_ended:
-            require_active(op, entry)
-        entry = (await merge_into(op, entry, incoming, hint)).entry
-    if ORDER.index(item.state) > ORDER.index(entry.state_at(op.now)):
-        require_endable(op, ACTIONS[item.state], entry)
-        op.record_side_effect(action=ACTIONS[item.state], target=entry.memory_id, links=[])
-        _link_successor(op, item)
-        await advance(op, entry._replace(superseded_by=item.superseded_by or entry.superseded_by), item.state)
-    return entry.memory_id
-
-
-def _link_successor(op: Operation, item: Imported) -> None:
-    if item.superseded_by:
-        op.link(item.superseded_by, "supersedes", item.memory.memory_id)
-
-
-async def _is_identical(op: Operation, entry: Entry, memory: Memory) -> bool:
-    if op.services.content.hash_of(encode(memory)) == entry.body_hash:
-        return True
-    # Storing a replacement can move `updated_at` on, and that must not make it differ from itself.
-    if memory.updated_at and parse_time(memory.updated_at) > entry.updated_at:
-        return False
-    return _substance(await op.load(entry)) == _substance(memory)
-
-
-def _substance(memory: Memory) -> str:
-    fields: Json = {name: value for name, value in memory.to_wire().items() if value != {} and name != "updated_at"}
-    # As text, since Python holds 1, 1.0 and True to be equal.
-    return canonical_json(fields)
+    elif not op.services.content.is_joined and await op.was_purged(memory_id):
+        op.after_commit.append(partial(_confirm, op, memory_id))

@@ -1,7 +1,7 @@
 """One attempt at one operation: what it read, what it decided, and what it will commit."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
@@ -146,9 +146,12 @@ class Operation:
         )
         self.draft.read_ahead |= dict.fromkeys(ids) | found
 
-    async def active_by(self, column: HashColumn, value: bytes) -> list[Entry]:
-        stored = await self.rely_on(lambda session: catalog.active_by(session, self.tenant, column, value))
-        return self.draft.over(stored, column, value)
+    async def active_by(self, column: HashColumn, value: bytes, unless_value: bytes | None = None) -> Iterator[Entry]:
+        """Newest first. For a slot, `unless_value` leaves out those that give that value."""
+        if value not in self.draft.looked_up:
+            stored = await self.rely_on(lambda session: catalog.active_by(session, self.tenant, column, value))
+            self.draft.note_stored(value, stored)
+        return self.draft.active_by(column, value, unless_value)
 
     async def entries(self, ids: Collection[str]) -> dict[str, Entry]:
         """Unlike `entry`, this does not make the commit depend on the answer."""

@@ -6,6 +6,7 @@ from typing import get_args
 from memwarden.protocol import Json, Sensitivity
 
 from ..contract.problems import invalid
+from ..ledger import lineage
 from ..ledger.catalog import Entry
 from ..policy import Question
 from . import reach
@@ -18,7 +19,18 @@ from .versions import Version, store
 
 SENSITIVITY_RANK = {label: rank for rank, label in enumerate(get_args(Sensitivity))}
 REVIEW_ID = "memwarden:review_id"
-_SET_BY_THE_GATEWAY = ("tenant_id", "adapter", "mgp_state", "policy_view", CREATOR, BOUND_TO, DAMAGED, REVIEW_ID)
+UNSEEN_SOURCES = "memwarden:unseen_sources"
+_SET_BY_THE_GATEWAY = (
+    "tenant_id",
+    "adapter",
+    "mgp_state",
+    "policy_view",
+    CREATOR,
+    BOUND_TO,
+    DAMAGED,
+    REVIEW_ID,
+    UNSEEN_SOURCES,
+)
 
 
 def clients_backend_ref(op: Operation, backend_ref: Json) -> Json:
@@ -40,16 +52,20 @@ def require_allowed(op: Operation, question: Question, entry: Entry) -> None:
 async def save(op: Operation, question: Question, new: Version, previous: Version | None) -> Entry:
     """A change is judged here, on the memory as it was and as it will be. The caller has judged a new one."""
     if previous:
-        require_allowed(op, question, previous.entry)
-        if SENSITIVITY_RANK[new.entry.sensitivity] < SENSITIVITY_RANK[previous.entry.sensitivity]:
-            op.require("lower_sensitivity", previous.entry)
-        if needs_review(op, previous.entry) and _could_end_sooner(new, previous):
-            op.hold("retention_policy", review_required(previous.entry))
-        require_allowed(op, question, new.entry)
+        require_change_allowed(op, question, new, previous)
     entry = await settle_conflicts(op, new.entry, is_new=previous is None)
     if sources := _new_sources(new, previous):
         op.deferred.append(partial(_link_sources, op, entry.memory_id, sources))
     return store(op, Version(entry, new.memory), previous)
+
+
+def require_change_allowed(op: Operation, question: Question, new: Version, previous: Version) -> None:
+    require_allowed(op, question, previous.entry)
+    if SENSITIVITY_RANK[new.entry.sensitivity] < SENSITIVITY_RANK[previous.entry.sensitivity]:
+        op.require("lower_sensitivity", previous.entry)
+    if needs_review(op, previous.entry) and _could_end_sooner(new, previous):
+        op.hold("retention_policy", review_required(previous.entry))
+    require_allowed(op, question, new.entry)
 
 
 def _new_sources(new: Version, previous: Version | None) -> list[str]:
@@ -71,6 +87,8 @@ def _could_end_sooner(new: Version, previous: Version) -> bool:
 
 
 async def _link_sources(op: Operation, memory_id: str, sources: list[str]) -> None:
+    # An import may have folded a source into a memory with another id.
+    sources = sources + await op.read(partial(lineage.folded_into, tenant=op.tenant, ids=sources))
     stored = await op.entries([source for source in sources if not op.draft.has_changed(source)])
     op.rely_on_standing([entry for entry in stored.values() if reach.can_find(op.caller, entry)])
     for source in sources:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import bindparam, delete, select, true, update
+from sqlalchemy import bindparam, delete, select
 
 from memwarden.protocol import Link
 from memwarden_adapters.sql.session import Session, Statement, among, matching, upsert
@@ -15,11 +15,11 @@ _DERIVED = Statement(
     .where(*matching(lineage, "tenant", "target_id"), lineage.c.relation == "derived_from")
     .order_by(lineage.c.source_id)
 )
-_MARK_SEEN = Statement(
-    update(lineage)
-    .where(lineage.c.tenant == bindparam("of_tenant"), among(lineage.c.target_id, "ids"), ~lineage.c.was_seen)
-    .values(was_seen=true())
+_FROM_THESE = select(lineage.c.source_id, lineage.c.target_id).where(
+    *matching(lineage, "tenant", "relation"), among(lineage.c.source_id, "ids")
 )
+_UNSEEN = Statement(_FROM_THESE.where(~lineage.c.was_seen))
+_TARGETS = Statement(_FROM_THESE)
 _DROP = [
     Statement(delete(lineage).where(*matching(lineage, "tenant"), end == bindparam("memory_id")))
     for end in (lineage.c.source_id, lineage.c.target_id)
@@ -39,8 +39,20 @@ def add(session: Session, tenant: str, link: Link, sequence: int, was_seen: bool
     )
 
 
-def mark_seen(session: Session, tenant: str, targets: Iterable[str]) -> None:
-    session.run(_MARK_SEEN, of_tenant=tenant, ids=session.listed(targets))
+def unseen_sources(session: Session, tenant: str, ids: Iterable[str]) -> list[tuple[str, str]]:
+    """Each derivative, with a source that its writer only cited."""
+    return session.all(_UNSEEN, tenant=tenant, relation="derived_from", ids=session.listed(ids))
+
+
+def add_fold(session: Session, tenant: str, given: str, kept: str, sequence: int) -> None:
+    """Notes that an import kept a memory under another id, so that what cites the given one is derived from that."""
+    rows = [(given, "folded_into", True)]
+    rows += [(derived, "derived_from", was_seen) for derived, was_seen in derived_from(session, tenant, given)]
+    session.run_many(_ADD, [(tenant, source, relation, kept, sequence, seen) for source, relation, seen in rows])
+
+
+def folded_into(session: Session, tenant: str, ids: Iterable[str]) -> list[str]:
+    return [row[1] for row in session.all(_TARGETS, tenant=tenant, relation="folded_into", ids=session.listed(ids))]
 
 
 def derived_from(session: Session, tenant: str, memory_id: str) -> list[tuple[str, bool]]:

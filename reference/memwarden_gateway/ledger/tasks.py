@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, insert, null, select, update
 
-from memwarden_adapters.sql.session import Session, Statement, matching, upsert
+from memwarden_adapters.sql.session import Session, Statement, among, matching, upsert
 
 from .tables import task_items, tasks
 
@@ -83,6 +83,14 @@ _QUEUED_COPIES = Statement(
         tasks.c.sequence < bindparam("before"),
     )
 )
+_AMONG_ITEMS = Statement(
+    select(_i.memory_id).where(
+        *matching(tasks, "tenant", "sequence"),
+        _i.tenant == tasks.c.tenant,
+        _i.task_id == tasks.c.task_id,
+        among(_i.memory_id, "ids"),
+    )
+)
 _THIS_ITEM = (_i.tenant == bindparam("of_tenant"), _i.task_id == bindparam("of_task"), _i.place == bindparam("at"))
 _MARK_APPLIED = Statement(update(task_items).values(memory_id=bindparam("id"), handle=null()).where(*_THIS_ITEM))
 _DROP_ITEM = Statement(delete(task_items).where(*_THIS_ITEM))
@@ -143,6 +151,11 @@ def queued(session: Session, task: TaskRow, start: int, stop: int) -> list[Item]
 def queued_copies(session: Session, tenant: str, memory_id: str, subject_hash: bytes, before: int) -> list[Item]:
     rows = session.all(_QUEUED_COPIES, tenant=tenant, memory_id=memory_id, subject_hash=subject_hash, before=before)
     return list(map(Item._make, rows))
+
+
+def among_items(session: Session, tenant: str, sequence: int, ids: Iterable[str]) -> set[str]:
+    """Those of the ids that are still in the task which was accepted at `sequence`."""
+    return {row[0] for row in session.all(_AMONG_ITEMS, tenant=tenant, sequence=sequence, ids=session.listed(ids))}
 
 
 def mark_applied(session: Session, tenant: str, items: Iterable[Item]) -> None:

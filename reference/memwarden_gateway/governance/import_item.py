@@ -1,0 +1,95 @@
+"""What an import does with one memory that is not a purge's tombstone."""
+
+from memwarden.protocol import Json, Memory, MergeHint
+
+from ..clock import parse_time
+from ..contract.problems import invalid
+from ..ledger.catalog import Entry
+from .content import encode
+from .describing import describe
+from .imported import Imported, redacted
+from .lifecycle import ACTIONS, ORDER, advance, require_endable
+from .mirroring import is_restored, mirror
+from .operation import Operation
+from .refusals import require_active
+from .replay import canonical_json
+from .saving import UNSEEN_SOURCES, require_allowed, save
+from .versions import Version
+from .write import check_preconditions, find_existing, find_same_id, merge_into
+
+# An import keeps ids, so only a hint that asks for it folds one memory into another with a different id.
+_FOLDING = ("dedupe", "merge", "reinforce", "manual_review_required")
+
+
+async def apply_item(op: Operation, item: Imported, hint: MergeHint, backend_ref: Json | None) -> str:
+    assert item.state != "purged"
+    incoming = Version(describe(op, item.memory, origin=item.origin), item.memory)
+    require_allowed(op, "write", incoming.entry)
+    may_fold = hint.strategy in _FOLDING or hint.dedupe_key or hint.if_match_memory_id
+    # An inactive memory says nothing about a live one that happens to have the same words.
+    if may_fold and item.state == "active":
+        entry = await find_existing(op, incoming.entry, hint, item.memory.memory_id)
+    else:
+        entry = await find_same_id(op, item.memory.memory_id, hint)
+    check_preconditions(entry, hint)
+    is_mirror = item.origin.creator is not None and hint.strategy in ("upsert", "replace") and not may_fold
+    if item.origin.creator and item.memory.derived_from and item.memory.memory_id == (entry or item.memory).memory_id:
+        _restore_links(op, item.memory, (backend_ref or {}).get(UNSEEN_SOURCES, []))
+    if item.state != "active":
+        ended = incoming.entry._replace(state=item.state, superseded_by=item.superseded_by)
+        # The mark stays, so that the blank is never taken for the memory.
+        marked = {"backend_ref": {"policy_view": "metadata_only"}} if item.is_blank else {}
+        incoming = Version(ended, item.memory.model_copy(update=marked))
+    if entry is None:
+        if item.is_blank and item.state == "expired":
+            raise redacted()
+        _link_successor(op, item)
+        return (await (mirror(op, item, incoming, None) if is_mirror else save(op, "write", incoming, None))).memory_id
+
+    is_back = is_mirror and is_restored(item, entry)
+    if not item.is_blank and (is_back or not await _is_identical(op, entry, item.memory)):
+        if is_mirror or (op.caller.is_privileged and item.state != "active" and await _is_blank(op, entry)):
+            entry = await mirror(op, item, incoming, entry)
+        else:
+            if (item.state, entry.state_at(op.now)) != ("expired", "expired"):
+                require_active(op, entry)
+            entry = (await merge_into(op, entry, incoming, hint)).entry
+    if ORDER.index(item.state) > ORDER.index(entry.state_at(op.now)):
+        require_endable(op, ACTIONS[item.state], entry)
+        op.record_side_effect(action=ACTIONS[item.state], target=entry.memory_id, links=[])
+        _link_successor(op, item)
+        await advance(op, entry._replace(superseded_by=item.superseded_by or entry.superseded_by), item.state)
+    return entry.memory_id
+
+
+def _restore_links(op: Operation, memory: Memory, unseen: object) -> None:
+    """Whether a purge reaches a derivative depends on what its writer saw, not on what the importer sees."""
+    if not isinstance(unseen, list):
+        raise invalid(f"backend_ref.{UNSEEN_SOURCES}", "must be a list of ids")
+    for source in dict.fromkeys(memory.derived_from or ()):
+        if source != memory.memory_id:
+            op.link(memory.memory_id, "derived_from", source, was_seen=source not in unseen)
+
+
+async def _is_blank(op: Operation, entry: Entry) -> bool:
+    return entry.state != "active" and "policy_view" in ((await op.load(entry)).backend_ref or ())
+
+
+def _link_successor(op: Operation, item: Imported) -> None:
+    if item.superseded_by:
+        op.link(item.superseded_by, "supersedes", item.memory.memory_id)
+
+
+async def _is_identical(op: Operation, entry: Entry, memory: Memory) -> bool:
+    if op.services.content.hash_of(encode(memory)) == entry.body_hash:
+        return True
+    # Storing a replacement can move `updated_at` on, and that must not make it differ from itself.
+    if memory.updated_at and parse_time(memory.updated_at) > entry.updated_at:
+        return False
+    return _substance(await op.load(entry)) == _substance(memory)
+
+
+def _substance(memory: Memory) -> str:
+    fields: Json = {name: value for name, value in memory.to_wire().items() if value != {} and name != "updated_at"}
+    # As text, since Python holds 1, 1.0 and True to be equal.
+    return canonical_json(fields)
