@@ -17,10 +17,11 @@ from memwarden_adapters.sql.session import Session
 
 from .admin_key import ensure_admin_key
 from .clock import Clock, system_clock
+from .governance.access.keyring import Keyring
+from .governance.access.oidc import reading_tokens
 from .governance.content import ContentStore
 from .governance.gateway import Gateway
 from .governance.housekeeping import Housekeeper
-from .governance.identity import Keyring
 from .governance.key_sharing import sharing_admin_key
 from .governance.operation import Services
 from .governance.proof.background import keeping
@@ -46,12 +47,14 @@ async def open_gateway(
             sink = _open_sink(settings)
             # Two first starts at once would otherwise both make a key, and fight over switching the journal mode.
             with FileLock(settings.data_dir / "start.lock"):
-                keyring = Keyring(settings, ensure_admin_key(settings.data_dir))
+                admin_key = ensure_admin_key(settings.data_dir)
                 database = _open_database(settings)
                 opened.callback(database.close)
                 ledger = await Ledger.open(database, sink)
             opened.push_async_callback(ledger.finish)
             await _claim_store(ledger, settings)
+            tokens = await opened.enter_async_context(reading_tokens(settings, ledger.hasher, clock))
+            keyring = Keyring(settings, admin_key, ledger, clock, tokens)
             if _postgres_dsn(settings):
                 await opened.enter_async_context(sharing_admin_key(ledger, keyring))
         except AdapterUnavailable as error:

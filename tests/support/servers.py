@@ -19,7 +19,7 @@ from memwarden_gateway.http.app import Application
 from memwarden_gateway.ledger.verification import verify_chains
 from memwarden_gateway.settings import Settings
 
-from .agents import Agent
+from .agents import Agent, user
 
 START = "2030-01-01T00:00:00Z"
 
@@ -64,6 +64,12 @@ class _Running:
 
     def admin(self, subject="operator", **context):
         return Agent(self, subject, key=self.admin_key, **context)
+
+    def key(self, role, tenant="acme", **bindings):
+        """Makes a key and returns its secret. A `subject` may be given as a user's id."""
+        if isinstance(bindings.get("subject"), str):
+            bindings["subject"] = user(bindings["subject"])
+        return self.admin(tenant=tenant).call("ext/keys/create", role=role, **bindings).data["secret"]
 
     def files_holding(self, text):
         files = (file for file in self.data_dir.rglob("*") if file.is_file())

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from memwarden import InvalidObjectError, PolicyDeniedError
+from memwarden import BackendError, InvalidObjectError, MGPError
 from memwarden.protocol import (
     Capabilities,
     InitializeRequest,
@@ -22,18 +22,23 @@ from memwarden_adapters.router import backend_error
 
 from ..contract.json_schemas import Envelope, request_model
 from ..contract.validation import read_request
+from ..ledger import backlog
+from ..metrics import Metrics
 from . import audit, discovery, lifecycle, task_steps
 from .access import routes as access
+from .access.door import Door
+from .access.keyring import Keyring
+from .access.performing import WatchfulPerformer
+from .access.permissions import AUDIT_READS, route_refusal
 from .batch import write_batch
 from .explaining import routes as explaining
 from .exporting import export
 from .get import get
 from .history import routes as history
-from .identity import Caller, Identity, Keyring, unauthenticated
+from .identity import Caller, Identity, unauthenticated
 from .importing import import_memories
 from .neighbors import neighbors
 from .operation import Handlers, Request, Services
-from .performer import Performer
 from .proof import routes as proof
 from .purge import purge
 from .review import routes as review
@@ -77,9 +82,11 @@ class Gateway:
         self.services = services
         self.settings = services.settings
         self.identify = keyring.identify
-        self.performer = Performer(services)
+        self.metrics = Metrics()
+        self.performer = WatchfulPerformer(services, self.metrics)
+        self._door = Door(services, self.performer)
         runner = TaskRunner(services, self.performer)
-        self._polls = TaskPolls(services, self.performer, runner)
+        self._polls = TaskPolls(services, self.performer, runner, self._turn_away)
         self.close = runner.stop
 
     async def call(
@@ -87,21 +94,27 @@ class Gateway:
     ) -> WireModel:
         """Performs an enveloped request. Whether it returns or raises, the outcome is already in the audit log.
 
-        The exception is a request that fails validation, whose word on who made it cannot be stored.
+        The exceptions are a request that fails validation, whose word on who made it cannot be stored, and the floods
+        that `Door` keeps out.
         """
+        throttled = self._door.throttle(identity)
         read = partial(read_request, request_model(endpoint), document, self.settings)
         try:
             envelope: Envelope = await asyncio.to_thread(read) if is_large else read()
-        except InvalidObjectError:
+        except InvalidObjectError as error:
             _require_known(identity)
-            raise
+            raise throttled or error from None
+        may_commit_often = endpoint is endpoints.WRITE_BATCH or endpoint.name.startswith("ext/")
+        if may_commit_often and not throttled and await self._door.has_lapsed(identity):
+            identity = identity.lapsed()
         caller, payload = Caller(identity, envelope.policy_context, header_tenant), envelope.payload
         request = Request(caller, endpoint, envelope.request_id, _target_of(endpoint, payload))
-        if refusal := caller.refusal(self.settings):
-            raise await self.performer.turn_away(request, refusal)
-        if identity.role not in endpoint.roles:
-            message = f"Only these roles can call {endpoint.path}: {', '.join(endpoint.roles)}."
-            raise await self.performer.turn_away(request, PolicyDeniedError(message, {"reason": "role_required"}))
+        refusal = throttled or caller.refusal(self.settings) or caller.overclaim()
+        if refusal := refusal or route_refusal(endpoint, identity, payload):
+            raise await self._turn_away(request, refusal)
+        if identity.subject and endpoint in AUDIT_READS:
+            # Any other role is shown the whole tenant's log.
+            request = replace(request, caller=Caller(replace(identity, role="agent"), caller.context, header_tenant))
         if endpoint is endpoints.WRITE_BATCH:
             return await write_batch(payload.items, partial(self._write_item, request))
         is_task = endpoint.can_be_task and payload.execution_mode == "async"
@@ -111,17 +124,26 @@ class Gateway:
     async def call_task(
         self, endpoint: Endpoint[TaskReply], document: Any, identity: Identity, header_tenant: str | None
     ) -> TaskReply:
+        throttled = self._door.throttle(identity)
         asked = read_request(endpoint.payload, document, self.settings)
         assert isinstance(asked, TaskRequest)
-        return await self._polls.answer(endpoint, asked, identity, header_tenant)
+        return await self._polls.answer(endpoint, asked, identity, header_tenant, throttled)
 
     def capabilities(self, identity: Identity) -> Capabilities:
-        _require_known(identity)
+        self._admit_unrecorded(identity)
         return discovery.capabilities(self.services.router)
 
     def initialize(self, document: Any, identity: Identity) -> InitializeResult:
-        _require_known(identity)
+        self._admit_unrecorded(identity)
         return discovery.initialize(read_request(InitializeRequest, document, self.settings))
+
+    async def work_owed(self) -> dict[str, int] | None:
+        """None while the ledger is not answering."""
+        try:
+            async with asyncio.timeout(_READY_WITHIN_SECONDS):
+                return await self.services.ledger.read(backlog.work_owed, heavy=True)
+        except (TimeoutError, BackendError):
+            return None
 
     async def check_ready(self) -> None:
         router = self.services.router
@@ -131,6 +153,19 @@ class Gateway:
                 await router.fetch(router.serving, "0", ["0"])
         except TimeoutError:
             raise backend_error(router.serving, "timeout", "Storage is not answering.", retryable=True) from None
+
+    def _admit_unrecorded(self, identity: Identity) -> None:
+        _require_known(identity)
+        if throttled := self._door.throttle(identity):
+            raise throttled
+
+    async def _turn_away(self, request: Request, refusal: MGPError) -> MGPError:
+        try:
+            await self._door.turn_away(request, refusal)
+        except MGPError as failure:
+            refusal = failure
+        self.metrics.count_failure(request.endpoint.name, refusal)
+        return refusal
 
     async def _write_item(self, batch: Request, place: int, item: WritePayload) -> WriteResult:
         request = replace(batch, item=place, target=_target_of(batch.endpoint, item))
@@ -145,4 +180,4 @@ def _target_of(endpoint: Endpoint[Any], payload: WireModel) -> str:
 
 def _require_known(identity: Identity) -> None:
     if identity.role is None:
-        raise unauthenticated()
+        raise unauthenticated(identity.problem)

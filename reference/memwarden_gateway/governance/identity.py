@@ -1,57 +1,58 @@
 """Who is calling, and in which tenant."""
 
-import hmac
 from dataclasses import dataclass
-from hashlib import sha256
+from functools import cache
 
 from memwarden import MGPError, PolicyDeniedError
-from memwarden.protocol import PolicyContext
+from memwarden.protocol import Action, PolicyContext, Subject
 
 from ..contract.problems import invalid
 from ..policy import Role
 from ..settings import Settings
 
 DEFAULT_TENANT = "default"
+NOBODY = "__unknown__"
+KEY_ID_PREFIX = "key_"
+SECRET_PREFIX = "mwk_"
+LAPSED_KEY = "The key has been revoked or has expired."
 
 
 @dataclass(frozen=True)
 class Identity:
     credential: str
-    """Names the credential in the audit log. It is not the secret."""
+    """Names one key or one JWT principal in the audit log. It is not the secret, and holds no subject's id."""
     role: Role | None
     """None for a caller who is turned away."""
+    tenant: str | None = None
+    agent: str | None = None
+    subject: tuple[str, str] | None = None
+    """Its kind and id. For each of these three, None leaves the choice to the request."""
+    key_id: str | None = None
+    """The key that must still work when an operation commits."""
+    expires_at: int | None = None
+    requests_per_minute: int | None = None
+    problem: str | None = None
+    """Why it is turned away, where the caller may know."""
+
+    def lapsed(self, problem: str = LAPSED_KEY) -> "Identity":
+        return Identity(self.credential, None, tenant=self.tenant, problem=problem)
 
 
 ANONYMOUS = Identity("none", "agent")
 UNKNOWN = Identity("invalid", None)
-_ADMIN = Identity("admin.key", "admin")
+ADMIN = Identity("admin.key", "admin")
 
 
-class Keyring:
-    def __init__(self, settings: Settings, admin_key: str) -> None:
-        keys = [
-            (admin_key, _ADMIN),
-            (settings.api_key, Identity("api-key", "agent")),
-            (settings.bearer_token, Identity("bearer-token", "agent")),
-        ]
-        self._keys = [(key.encode(), identity) for key, identity in keys if key]
-        self._without_key = ANONYMOUS if settings.auth_mode == "off" else UNKNOWN
-        self.admin_key_hash = sha256(admin_key.encode()).digest()
-        self.other_admins: frozenset[bytes] = frozenset()
-        """The hashes of the admin keys of the gateways that share the ledger."""
-
-    def identify(self, key: bytes | None) -> Identity:
-        """A wrong key is refused even where none is needed, so that a typo does not silently change a role."""
-        if key is None:
-            return self._without_key
-        for known, identity in self._keys:
-            if hmac.compare_digest(known, key):
-                return identity
-        return _ADMIN if sha256(key).digest() in self.other_admins else UNKNOWN
+@cache
+def no_context(action: Action) -> PolicyContext:
+    """Stands in the audit log for a caller who gave no policy context, or is not believed."""
+    return PolicyContext(
+        actor_agent=NOBODY, acting_for_subject=Subject(kind="custom", id=NOBODY), requested_action=action
+    )
 
 
-def unauthenticated() -> PolicyDeniedError:
-    message = "A valid credential is required, in X-MGP-API-Key or as a bearer token."
+def unauthenticated(problem: str | None = None) -> PolicyDeniedError:
+    message = problem or "A valid credential is required, in X-MGP-API-Key or as a bearer token."
     return PolicyDeniedError(message, {"reason": "unauthenticated"}, status=401)
 
 
@@ -64,14 +65,20 @@ class Caller:
         self.identity = identity
         self.context = context
         self.header_tenant = header_tenant
-        self.tenant = header_tenant or context.tenant_id or DEFAULT_TENANT
-        self.is_privileged = identity.role in ("admin", "reviewer")
-        named = [
-            (context.acting_for_subject.kind, context.acting_for_subject.id),
-            ("agent", context.actor_agent),
-            ("session", context.session_id),
-            ("task", context.task_id),
-        ]
+        self.tenant = identity.tenant or header_tenant or context.tenant_id or DEFAULT_TENANT
+        self.is_privileged = identity.role in ("admin", "reviewer") and identity.subject is None
+        """Whether it reaches every subject of the tenant."""
+        named: list[tuple[str, str | None]]
+        if identity.subject:
+            # Nothing vouches for the agent, session or task that such a caller names, so they open nothing.
+            named = [identity.subject, ("agent", identity.agent)]
+        else:
+            named = [
+                (context.acting_for_subject.kind, context.acting_for_subject.id),
+                ("agent", context.actor_agent),
+                ("session", context.session_id),
+                ("task", context.task_id),
+            ]
         self.subjects = list({(kind, name): None for kind, name in named if name})
         """The kind and id of each subject whose private memories are this caller's."""
 
@@ -86,9 +93,27 @@ class Caller:
     def refusal(self, settings: Settings) -> MGPError | None:
         """Why this caller is not let in, if it is not."""
         if self.identity.role is None:
-            return unauthenticated()
+            return unauthenticated(self.identity.problem)
         if settings.require_tenant_header and not self.header_tenant:
             return invalid(settings.tenant_header, "this header is required")
+        if self.header_tenant not in (None, self.tenant):
+            return tenant_mismatch(settings.tenant_header)
         if self.context.tenant_id not in (None, self.tenant):
             return tenant_mismatch("policy_context.tenant_id")
         return None
+
+    def overclaim(self) -> MGPError | None:
+        """What the policy context claims beyond its credential, if anything."""
+        agent, subject, acting = self.identity.agent, self.identity.subject, self.context.acting_for_subject
+        if subject and subject != (acting.kind, acting.id):
+            return _beyond_credential("acting_for_subject", "subject")
+        if agent and agent != self.context.actor_agent:
+            return _beyond_credential("actor_agent", "agent")
+        if agent and not subject and acting.kind == "agent" and acting.id != agent:
+            return _beyond_credential("acting_for_subject", "agent")
+        return None
+
+
+def _beyond_credential(field: str, binding: str) -> PolicyDeniedError:
+    message = f"policy_context.{field} names another {binding} than the one that the credential is bound to."
+    return PolicyDeniedError(message, {"reason": f"{binding}_mismatch", "field": f"policy_context.{field}"})

@@ -10,7 +10,7 @@ from memwarden import BackendError
 from ..ids import new_key
 from ..ledger import key_leases
 from ..ledger.store import Ledger
-from .identity import Keyring
+from .access.keyring import Keyring
 
 _LEASE_SECONDS = 60
 _RENEW_EVERY_SECONDS = 10.0

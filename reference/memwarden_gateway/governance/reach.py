@@ -55,7 +55,8 @@ def can_find(caller: Caller, entry: Entry) -> bool:
 
 def can_change(caller: Caller, entry: Entry) -> bool:
     is_creator = entry.scope in SHARED_SCOPES and entry.creator == caller.context.actor_agent
-    return is_creator or acts_for(caller, entry.subject_kind, entry.subject_id)
+    # An agent serves many people, so a credential for one of them has no say over all that it created.
+    return (is_creator and caller.identity.subject is None) or acts_for(caller, entry.subject_kind, entry.subject_id)
 
 
 def require_findable(caller: Caller, entry: Entry) -> None:

@@ -2,46 +2,58 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from memwarden import TaskNotFoundError
-from memwarden.protocol import CancelTaskRequest, PolicyContext, Subject, TaskReply, TaskRequest
+from memwarden import MGPError, TaskNotFoundError
+from memwarden.protocol import CancelTaskRequest, TaskReply, TaskRequest
 from memwarden.protocol._endpoint import Endpoint
 
 from ..ledger import tasks
 from ..ledger.tasks import TaskRow
-from .identity import Caller, Identity
+from .access.permissions import route_refusal
+from .identity import Caller, Identity, no_context
 from .import_queue import ImportQueue
 from .operation import Operation, Request, Services
 from .performer import Performer
 from .task_runner import QUEUE_BYTES, TaskRunner
-from .task_steps import finished, report, request_of
+from .task_steps import finished, is_creator, report, request_of
 
 _WAIT_SECONDS = 1.0
 _GLANCE_SECONDS = 0.02
 # A task's id is an authority, so it stays out of the audit log.
 _TARGET = "__task__"
-_NO_CONTEXT = PolicyContext(
-    actor_agent="__unknown__", acting_for_subject=Subject(kind="custom", id="__unknown__"), requested_action="read"
-)
 
 
 class TaskPolls:
-    def __init__(self, services: Services, performer: Performer, runner: TaskRunner) -> None:
+    def __init__(
+        self,
+        services: Services,
+        performer: Performer,
+        runner: TaskRunner,
+        turn_away: Callable[[Request, MGPError], Awaitable[MGPError]],
+    ) -> None:
         self._services = services
         self._performer = performer
         self._runner = runner
+        self._turn_away = turn_away
 
     async def answer(
-        self, endpoint: Endpoint[TaskReply], asked: TaskRequest, identity: Identity, header_tenant: str | None
+        self,
+        endpoint: Endpoint[TaskReply],
+        asked: TaskRequest,
+        identity: Identity,
+        header_tenant: str | None,
+        throttled: MGPError | None,
     ) -> TaskReply:
         task = await self._find(asked.task_id)
-        stranger = Caller(identity, _NO_CONTEXT, header_tenant)
-        refusal = stranger.refusal(self._services.settings)
+        stranger = Caller(identity, no_context("read"), header_tenant)
+        refusal = throttled or stranger.refusal(self._services.settings) or route_refusal(endpoint, identity, asked)
         if refusal or task is None or not self._is_theirs(task, identity, header_tenant):
-            caller = Caller(identity, _NO_CONTEXT, task.tenant) if task else stranger
+            # A credential that is bound to a tenant is recorded there, whoever's task it asks for.
+            caller = Caller(identity, stranger.context, task.tenant) if task else stranger
             turned_away = Request(caller, endpoint, asked.request_id, _TARGET)
-            raise await self._performer.turn_away(turned_away, refusal or _not_found())
+            raise await self._turn_away(turned_away, refusal or _not_found())
         if not isinstance(asked, CancelTaskRequest):
             await self._hurry(task)
 
@@ -57,7 +69,11 @@ class TaskPolls:
                 current = current if current.is_finished else _cancel(op, current, asked.reason)
             return await report(op, current)
 
-        request = replace(request_of(task), endpoint=endpoint, request_id=asked.request_id, target=_TARGET)
+        # It is the poller's key that must still work, so that an admin can see what became of a revoked key's task.
+        original = request_of(task)
+        creator = replace(original.caller.identity, key_id=identity.key_id)
+        caller = Caller(creator, original.caller.context, task.tenant)
+        request = replace(original, caller=caller, endpoint=endpoint, request_id=asked.request_id, target=_TARGET)
         return await self._performer.perform(request, respond)
 
     async def _find(self, task_id: str) -> TaskRow | None:
@@ -66,8 +82,8 @@ class TaskPolls:
 
     @staticmethod
     def _is_theirs(task: TaskRow, identity: Identity, header_tenant: str | None) -> bool:
-        is_entitled = identity.credential == task.credential or identity.role == "admin"
-        return is_entitled and header_tenant in (None, task.tenant)
+        is_entitled = is_creator(identity, task) or (identity.role == "admin" and identity.subject is None)
+        return is_entitled and {header_tenant, identity.tenant} <= {None, task.tenant}
 
     async def _hurry(self, task: TaskRow | None) -> None:
         """MGP's clients expect a small task to be complete at their first poll."""

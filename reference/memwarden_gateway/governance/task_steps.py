@@ -14,7 +14,7 @@ from ..ledger import tasks
 from ..ledger.feed import Tombstone
 from ..ledger.tasks import TaskRow
 from .exporting import Selection, is_included, select_page, show_page, starting_position
-from .identity import Caller, Identity
+from .identity import KEY_ID_PREFIX, Caller, Identity
 from .import_queue import ImportQueue
 from .import_replay import earlier_import, import_key, remember_import
 from .importing import apply_import, check_hint
@@ -25,6 +25,8 @@ from .performer import Withdrawn
 _START_DELAY = SECOND // 2
 _KEPT_FOR = 24 * 3600 * SECOND
 _MEMORIES_A_STEP = 500
+# Kept among a task's options: which claims of its policy context the credential was bound to.
+_BOUND = "memwarden:bound"
 _OPERATIONS = {endpoint.name: endpoint for endpoint in endpoints.ENDPOINTS if endpoint.can_be_task}
 
 
@@ -35,7 +37,7 @@ async def accept(op: Operation, payload: ExportPayload | ImportPayload) -> TaskR
         key, total = import_key(op, payload), len(payload.memories)
         answer = await earlier_import(op, key, [memory.memory_id for memory in payload.memories])
         earlier = await op.read(lambda session: tasks.get(session, answer["task_id"])) if answer else None
-        if earlier and earlier.credential == op.caller.identity.credential:
+        if earlier and is_creator(op.caller.identity, earlier):
             return await report(op, earlier)
         op.allow("task_accepted")
         remember_import(op, key, {"task_id": task_id})
@@ -54,7 +56,7 @@ async def accept(op: Operation, payload: ExportPayload | ImportPayload) -> TaskR
         credential=op.caller.identity.credential,
         role=op.caller.identity.role,
         context=op.caller.context.model_dump_json(exclude_unset=True),
-        options=payload.model_dump_json(exclude_unset=True, exclude={"memories"}),
+        options=_kept_options(op.caller.identity, payload),
         sequence=0,
         progress=0,
         total=total,
@@ -69,9 +71,24 @@ async def accept(op: Operation, payload: ExportPayload | ImportPayload) -> TaskR
 
 def request_of(task: TaskRow) -> Request:
     """A task runs, and is shown, as the request that created it."""
-    caller = Caller(Identity(task.credential, task.role), PolicyContext.model_validate_json(task.context), task.tenant)
-    endpoint = _OPERATIONS[task.operation]
+    context, bound = PolicyContext.model_validate_json(task.context), json.loads(task.options).get(_BOUND, ())
+    acting = context.acting_for_subject
+    identity = Identity(
+        task.credential,
+        task.role,
+        tenant=task.tenant if "tenant" in bound else None,
+        agent=context.actor_agent if "agent" in bound else None,
+        subject=(acting.kind, acting.id) if "subject" in bound else None,
+        key_id=task.credential if task.credential.startswith(KEY_ID_PREFIX) else None,
+    )
+    caller, endpoint = Caller(identity, context, task.tenant), _OPERATIONS[task.operation]
     return Request(caller, endpoint, task.request_id, f"__{endpoint.name}__", accepted_at=task.sequence)
+
+
+def is_creator(identity: Identity, task: TaskRow) -> bool:
+    """A JWT principal's later token may grant less than the one that made the task."""
+    creator = request_of(task).caller.identity
+    return all(getattr(identity, name) == getattr(creator, name) for name in ("credential", "role", "agent", "subject"))
 
 
 async def step(op: Operation, task: TaskRow) -> TaskRow:
@@ -139,8 +156,15 @@ async def _result(op: Operation, task: TaskRow) -> object:
     return (await show_page(op, options, Selection(current, kept["next_token"], kept["cursor"]))).to_wire()
 
 
+def _kept_options(identity: Identity, payload: ExportPayload | ImportPayload) -> str:
+    options = payload.model_dump(exclude_unset=True, exclude={"memories"})
+    bound = [name for name in ("tenant", "agent", "subject") if getattr(identity, name)]
+    return json.dumps({**options, _BOUND: bound} if bound else options)
+
+
 def _options(task: TaskRow) -> ExportPayload:
-    options = _OPERATIONS[task.operation].payload.model_validate_json(task.options)
+    kept = {name: value for name, value in json.loads(task.options).items() if name != _BOUND}
+    options = _OPERATIONS[task.operation].payload.model_validate(kept)
     assert isinstance(options, ExportPayload)
     return options
 

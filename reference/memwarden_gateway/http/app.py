@@ -5,6 +5,8 @@ handling, so FastAPI's layers would only add to the cost of every request.
 """
 
 import asyncio
+import time
+from collections.abc import Callable
 from typing import Any
 
 from starlette.requests import ClientDisconnect
@@ -15,26 +17,30 @@ from memwarden.protocol import TaskReply, WireModel
 from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS
 
 from ..governance.gateway import Gateway
-from ..governance.identity import unauthenticated
+from ..governance.identity import UNKNOWN, Identity, unauthenticated
 from ..governance.performer import internal_error
 from . import replies
 from .browser_guard import browser_refusal
 from .pages import create_pages
+from .request_log import RequestLog, note_request
 from .requests import Headers, body_of, credential_of, parse, request_id_of, tenant_of
 
 _ENVELOPED = {endpoint.path: endpoint for endpoint in ENDPOINTS}
 _INITIALIZE = "/mgp/initialize"
 _OF_TASKS = {endpoint.path: endpoint for endpoint in TASK_ENDPOINTS}
 _POSTED = {*_ENVELOPED, *_OF_TASKS, _INITIALIZE}
-# Enough of a stranger's request to record who it claimed to be.
+# Enough of a stranger's request to record that it was made.
 _STRANGERS_BODY_BYTES = 64 * 1024
 _LIGHT_BODY_BYTES = 100_000
 
 
 class Application:
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(
+        self, gateway: Gateway, log: RequestLog | None = None, is_stopping: Callable[[], bool] = lambda: False
+    ) -> None:
         self._gateway = gateway
-        self._pages = create_pages(gateway, _POSTED)
+        self._log = log
+        self._pages = create_pages(gateway, _POSTED, is_stopping)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
@@ -51,24 +57,48 @@ class Application:
         await reply.send(send)
 
     async def _respond(self, scope: Scope, receive: Receive, headers: Headers) -> replies.Reply:
-        gateway, settings, path = self._gateway, self._gateway.settings, scope["path"]
-        identity = gateway.identify(credential_of(headers))
-        document: Any = None
+        gateway, settings, started = self._gateway, self._gateway.settings, time.perf_counter()
+        operation = scope["path"].removeprefix("/mgp/")
+        identity, unchecked = UNKNOWN, None
+        request_id = logged_id = None
         try:
+            try:
+                identity = await gateway.identify(credential_of(headers))
+            except MGPError as error:
+                unchecked = error
+                gateway.metrics.count_failure(operation, error)
             body = await body_of(receive, headers, settings.max_body_bytes if identity.role else _STRANGERS_BODY_BYTES)
             is_large = len(body) > _LIGHT_BODY_BYTES
             document = await asyncio.to_thread(parse, body, settings) if is_large else parse(body, settings)
-            if endpoint := _ENVELOPED.get(path):
-                tenant = tenant_of(scope, headers, settings)
-                data: WireModel = await gateway.call(endpoint, document, identity, tenant, is_large=is_large)
-                return replies.ok(document["request_id"], data, 202 if isinstance(data, TaskReply) else 200)
-            if task_endpoint := _OF_TASKS.get(path):
-                data = await gateway.call_task(task_endpoint, document, identity, tenant_of(scope, headers, settings))
-            else:
-                data = gateway.initialize(document, identity)
-            return replies.ok(document["request_id"], data)
+            if request_id := request_id_of(document, settings):
+                logged_id = note_request(request_id, document)
+            if unchecked:
+                raise unchecked
+            reply = await self._answer(scope, headers, document, identity, is_large)
         except ClientDisconnect:
             raise
         except Exception as error:
             failure = error if isinstance(error, MGPError) else internal_error(error)
-            return replies.failure(failure if identity.role else unauthenticated(), request_id_of(document, settings))
+            # A stranger learns nothing of what was wrong with its request.
+            failure = failure if identity.role else unchecked or unauthenticated(identity.problem)
+            reply = replies.failure(failure, request_id)
+        seconds = time.perf_counter() - started
+        gateway.metrics.count_request(operation, reply.status, seconds)
+        if self._log:
+            self._log.add(operation, reply, logged_id or reply.request_id, identity.credential, seconds)
+        return reply
+
+    async def _answer(
+        self, scope: Scope, headers: Headers, document: Any, identity: Identity, is_large: bool
+    ) -> replies.Reply:
+        gateway, path = self._gateway, scope["path"]
+        if endpoint := _ENVELOPED.get(path):
+            tenant = tenant_of(scope, headers, gateway.settings)
+            data: WireModel = await gateway.call(endpoint, document, identity, tenant, is_large=is_large)
+            return replies.ok(document["request_id"], data, 202 if isinstance(data, TaskReply) else 200)
+        if task_endpoint := _OF_TASKS.get(path):
+            tenant = tenant_of(scope, headers, gateway.settings)
+            data = await gateway.call_task(task_endpoint, document, identity, tenant)
+        else:
+            data = gateway.initialize(document, identity)
+        return replies.ok(document["request_id"], data)

@@ -22,6 +22,9 @@ class Reply(NamedTuple):
     request_id: str
     status: int
     body: bytes
+    reason: str | None = None
+    """Why it was refused, for the log."""
+    retry_after: int | None = None
 
     async def send(self, send: Send) -> None:
         await send({"type": "http.response.start", "status": self.status, "headers": self._headers()})
@@ -35,6 +38,8 @@ class Reply(NamedTuple):
     def _headers(self) -> list[tuple[bytes, bytes]]:
         echoed = _UNFIT_FOR_A_HEADER.sub(lambda found: quote(found[0]), self.request_id)[:_LONGEST_HEADER]
         headers = [*_ON_EVERY_REPLY, (b"content-length", b"%d" % len(self.body)), (b"mgp-request-id", echoed.encode())]
+        if self.retry_after:
+            headers.append((b"retry-after", b"%d" % self.retry_after))
         return [*headers, (b"www-authenticate", b"Bearer")] if self.status == 401 else headers
 
 
@@ -50,7 +55,8 @@ def bare(data: WireModel) -> Reply:
 def failure(error: MGPError, request_id: str | None = None) -> Reply:
     request_id = request_id or f"req_{new_key()}"
     body = to_json({"request_id": request_id, "status": "error", "error": error.to_object().to_wire(), "data": None})
-    return Reply(request_id, error.status, body)
+    reason = error.details.get("reason", error.code)
+    return Reply(request_id, error.status, body, reason, error.details.get("retry_after_seconds"))
 
 
 def _encoded(data: WireModel) -> bytes:

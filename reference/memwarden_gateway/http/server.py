@@ -3,9 +3,11 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import socket
 import sys
+import tempfile
 from collections.abc import Callable
 from functools import partial
 
@@ -17,8 +19,10 @@ from memwarden.protocol._endpoints import ENDPOINTS
 from ..assembly import open_gateway
 from ..contract.json_schemas import request_model
 from ..contract.validation import validator_of
+from ..metrics import SHARED_FOLDER_VARIABLE
 from ..settings import Settings, SettingsError
 from .app import Application
+from .request_log import RequestLog, add_request_id
 from .workers import supervise
 
 _SHUTDOWN_GRACE_SECONDS = 10
@@ -39,7 +43,9 @@ def serve(settings: Settings) -> None:
 
         if settings.workers == 1:
             _work(settings, listener, announce)
-        else:
+            return
+        # Each worker counts into a file there, so that any of them can report for all.
+        with tempfile.TemporaryDirectory(prefix="memwarden-metrics-") as os.environ[SHARED_FOLDER_VARIABLE]:
             supervise(settings.workers, partial(_work, settings, listener), announce)
 
 
@@ -52,8 +58,9 @@ def _work(settings: Settings, listener: socket.socket, on_ready: Callable[[], No
 
 async def _serve(settings: Settings, listener: socket.socket, on_ready: Callable[[], None]) -> None:
     async with open_gateway(settings) as gateway:
+        request_log = RequestLog(sys.stderr, settings.log_format, settings.log_level)
         config = uvicorn.Config(
-            Application(gateway),
+            Application(gateway, request_log, is_stopping=lambda: server.should_exit),
             lifespan="off",
             ws="none",
             log_config=None,
@@ -61,9 +68,10 @@ async def _serve(settings: Settings, listener: socket.socket, on_ready: Callable
             access_log=False,
             proxy_headers=False,
             server_header=False,
+            timeout_lame_duck=settings.drain_seconds,
             timeout_graceful_shutdown=_SHUTDOWN_GRACE_SECONDS,
         )
-        server = uvicorn.Server(config)
+        server: uvicorn.Server = uvicorn.Server(config)
         # Once stopped, uvicorn raises the signal again. The default handlers would then skip closing the store.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, server.handle_exit)
@@ -100,9 +108,9 @@ def _configure_logging(settings: Settings) -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=stamps))
     logging.basicConfig(handlers=[handler], level=settings.log_level.upper(), force=True)
-    for chatty in ("alembic", "filelock", "asyncio", "psycopg"):
+    for chatty in ("alembic", "filelock", "asyncio", "psycopg", "httpx", "httpcore"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
     structlog.configure(
-        processors=[*stamps, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        processors=[*stamps, add_request_id, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
         logger_factory=structlog.stdlib.LoggerFactory(),
     )

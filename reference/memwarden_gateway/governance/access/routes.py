@@ -1,5 +1,12 @@
 """The operation behind each of this topic's routes."""
 
-from ..operation import Handlers
+from memwarden.protocol import _access
 
-HANDLERS: Handlers = {}
+from ..operation import Handlers
+from . import keys
+
+HANDLERS: Handlers = {
+    _access.CREATE_KEY: keys.create_key,
+    _access.LIST_KEYS: keys.list_keys,
+    _access.REVOKE_KEY: keys.revoke_key,
+}

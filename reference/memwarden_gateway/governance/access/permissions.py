@@ -1,0 +1,44 @@
+"""Which credentials may call which routes. This is structure, not policy: no rule can widen it."""
+
+from typing import Any
+
+from memwarden import PolicyDeniedError
+from memwarden.protocol import Subject, WireModel
+from memwarden.protocol import _endpoints as endpoints
+from memwarden.protocol._endpoint import Endpoint, Role
+
+from ..identity import Identity
+
+AUDIT_READS = (endpoints.AUDIT_QUERY, endpoints.AUDIT_TAIL)
+# Of the routes that agents cannot call, those that concern only the subject in their payload.
+_OF_ONE_SUBJECT = ("ext/subject/export", "ext/subject/erase")
+
+
+def roles_of(endpoint: Endpoint[Any]) -> tuple[Role, ...]:
+    """An auditor is kept from MGP's own operations on memories, whatever the policy."""
+    is_on_memories = endpoint is endpoints.NEIGHBORS or not endpoint.name.startswith("ext/")
+    if is_on_memories and endpoint is not endpoints.AUDIT_QUERY:
+        return tuple(role for role in endpoint.roles if role != "auditor")
+    return endpoint.roles
+
+
+_ROLES = {endpoint: roles_of(endpoint) for endpoint in (*endpoints.ENDPOINTS, *endpoints.TASK_ENDPOINTS)}
+
+
+def route_refusal(endpoint: Endpoint[Any], identity: Identity, payload: WireModel) -> PolicyDeniedError | None:
+    roles = _ROLES[endpoint]
+    if identity.role not in roles:
+        message = f"Only these roles can call {endpoint.path}: {', '.join(roles)}."
+        return PolicyDeniedError(message, {"reason": "role_required"})
+    if endpoint is endpoints.TENANTS and identity.tenant is not None:
+        message = f"A credential that is bound to one tenant cannot call {endpoint.path}."
+        return PolicyDeniedError(message, {"reason": "bound_to_tenant"})
+    if identity.subject and "agent" not in roles and _subject_of(endpoint, payload) != identity.subject:
+        message = f"This call to {endpoint.path} would reach beyond the subject that the credential is bound to."
+        return PolicyDeniedError(message, {"reason": "bound_to_subject"})
+    return None
+
+
+def _subject_of(endpoint: Endpoint[Any], payload: WireModel) -> tuple[str, str] | None:
+    subject = getattr(payload, "subject", None) if endpoint.name in _OF_ONE_SUBJECT else None
+    return (subject.kind, subject.id) if isinstance(subject, Subject) else None

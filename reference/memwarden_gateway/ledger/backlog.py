@@ -1,0 +1,19 @@
+"""How much work the store is waiting for, over all tenants."""
+
+from sqlalchemy import func, select
+
+from memwarden_adapters.sql.session import Session, Statement
+
+from . import meta
+from .tables import owed, tasks
+
+_COUNTS = {
+    "removals": Statement(select(func.count()).where(owed.c.is_removal)),
+    "uncommitted_writes": Statement(select(func.count()).where(~owed.c.is_removal)),
+    "tasks": Statement(select(func.count()).where(tasks.c.due_at.is_not(None))),
+}
+
+
+def work_owed(session: Session) -> dict[str, int]:
+    counts = {kind: session.all(statement)[0][0] for kind, statement in _COUNTS.items()}
+    return {**counts, "scrubs": int(meta.get(session, meta.SCRUB_OWED) is not None)}
