@@ -5,7 +5,10 @@ from functools import partial
 from memwarden import ScopeViolationError
 from memwarden.protocol import AuditEntry, AuditFilters, AuditPage, AuditQuery, AuditTail, AuditTailQuery
 
+from ..clock import parse_time
+from ..contract.problems import invalid
 from ..ledger import audit_log
+from ..ledger.audit_index import Period
 from .operation import Operation
 from .tokens import make_token, read_token
 
@@ -30,11 +33,28 @@ async def query_audit(op: Operation, query: AuditQuery) -> AuditPage:
 
 async def tail_audit(op: Operation, query: AuditTailQuery) -> AuditTail:
     op.require("read_audit")
-    until, limit, is_following = await _newest(op), _limit(op, query), query.after is not None
-    after = min(query.after or 0, until)
-    entries = await _find(op, query, after, until, limit, showings_too=True, newest=not is_following)
+    filters, limit = query.model_dump_json(exclude={"limit", "after", "pagination_token"}), _limit(op, query)
+    if query.pagination_token:
+        after, until = map(int, read_token(op, filters, query.pagination_token).split("."))
+    else:
+        until = await _newest(op)
+        after = min(query.after or 0, until)
+    is_forward = query.after is not None or bool(query.pagination_token)
+    found = await _find(op, query, after, until, limit + is_forward, showings_too=True, newest=not is_forward)
+    entries = found[:limit]
     op.event.result_count = len(entries)
-    return AuditTail(entries=entries, cursor=entries[-1].sequence if is_following and len(entries) == limit else until)
+    if len(found) <= limit:
+        return AuditTail(entries=entries, cursor=until)
+    cursor = entries[-1].sequence
+    return AuditTail(entries=entries, cursor=cursor, next_token=make_token(op, filters, f"{cursor}.{until}"))
+
+
+def _period(query: AuditTailQuery) -> Period | None:
+    given = {name: parse_time(text) for name, text in (("start", query.since), ("end", query.until)) if text}
+    period = Period(**given)
+    if period.end < period.start:
+        raise invalid("payload.until", "is before since")
+    return period if given else None
 
 
 def _limit(op: Operation, filters: AuditFilters) -> int:
@@ -62,4 +82,6 @@ async def _find(
         subject = op.caller.context.acting_for_subject
     tags = audit_log.tags_for(op.hasher, filters, subject, as_agent=as_agent, showings_too=showings_too)
     find = partial(audit_log.find, tenant=op.tenant, wanted=tags, after=after, until=until, limit=limit, newest=newest)
+    if isinstance(filters, AuditTailQuery):
+        find = partial(find, decision=filters.decision, period=_period(filters))
     return await op.read(find, heavy=True)

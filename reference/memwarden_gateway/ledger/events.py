@@ -117,7 +117,8 @@ def unseal(header_json: str, details_json: str | None) -> AuditEntry:
     return AuditEntry.model_validate(
         {
             **{name: header[name] for name in ("sequence", "operation", "role", "policy_version")},
-            **{name: details.get(name) for name in ("reason", "effective_at")},
+            **{name: details.get(name) for name in ("reason", "effective_at", "credential")},
+            "is_blanked": None if details_json else True,
             "event": event,
             "disclosed": disclosed,
             "links": links,

@@ -20,9 +20,12 @@ class AuditSink:
 
     def write(self, events: Iterable[AuditEvent]) -> None:
         """Blocks until the lines are on disk."""
-        lines = "".join(event.model_dump_json(exclude_unset=True) + "\n" for event in events).encode()
+        self.write_lines(event.model_dump_json(exclude_unset=True) for event in events)
+
+    def write_lines(self, lines: Iterable[str]) -> None:
+        joined = "".join(line + "\n" for line in lines).encode()
         with self._lock:
-            self._append(lines)
+            self._append(joined)
 
     def _append(self, lines: bytes) -> None:
         if str(self._path) == "-":

@@ -1,97 +1,88 @@
-"""Checks the audit chains against their hashes."""
+"""Checks a store's audit chains against their hashes, and against checkpoints."""
 
-import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from sqlalchemy import bindparam, select, union
+from sqlalchemy import select, union
 
 from memwarden_adapters.registry import AdapterUnavailable, load_adapter
 from memwarden_adapters.sql.base import Unusable
 from memwarden_adapters.sql.database import Database, read_only
-from memwarden_adapters.sql.session import Row, Session, Statement, matching
+from memwarden_adapters.sql.session import Session, Statement
 
-from .audit_log import head
-from .events import GENESIS, digest_of, link_hash
+from .audit_index import BLOCK
+from .audit_log import head, stored
+from .chain_check import ChainCheck
+from .chain_check import ChainReport as ChainReport
+from .checkpoints import Checkpoint
+from .index_check import IndexCheck
 from .store import DATABASE_FILE
 from .tables import chains, events
 
-_TENANTS = Statement(union(select(chains.c.tenant), select(events.c.tenant)).order_by("tenant"))
-_PAGE = Statement(
-    select(events.c.sequence, events.c.header, events.c.details, events.c.hash)
-    .where(*matching(events, "tenant"), events.c.sequence > bindparam("after"))
-    .order_by(events.c.sequence)
-    .limit(1000)
-)
+_TENANTS = Statement(union(select(chains.c.tenant), select(events.c.tenant)))
+_PAGE = 4 * BLOCK
 
 
 @dataclass(frozen=True)
-class ChainReport:
-    tenant: str
-    events: int
-    problem: str | None
+class Expected:
+    """What the one who verifies knows from elsewhere."""
+
+    checkpoints: Mapping[str, Sequence[Checkpoint]] = field(default_factory=dict)
+    tenant: str | None = None
+    """The only one to check."""
+
+    def covers(self, tenant: str) -> bool:
+        return self.tenant in (None, tenant)
+
+    def check_of(self, tenant: str) -> ChainCheck:
+        return ChainCheck(tenant, self.checkpoints.get(tenant, ()))
+
+
+_NOTHING = Expected()
 
 
 class UnreadableStore(Exception):
     pass
 
 
-def verify_store(data_dir: Path) -> list[ChainReport]:
+def verify_store(data_dir: Path, expected: Expected = _NOTHING) -> list[ChainReport]:
     path = data_dir / DATABASE_FILE
     if not path.is_file():
         raise UnreadableStore(f"There is no store in {data_dir}")
     try:
         with read_only(path) as session:
-            return verify_chains(session)
+            return verify_chains(session, expected)
     except Database.Error as error:
         raise UnreadableStore(f"Cannot read {path}: {error}") from None
 
 
-def verify_postgres(dsn: str) -> list[ChainReport]:
+def verify_postgres(dsn: str, expected: Expected = _NOTHING) -> list[ChainReport]:
     try:
         load_adapter("postgres")  # Names the extra, if it is missing.
         from memwarden_adapters.sql.postgres import database as postgres
 
         with postgres.read_only(dsn) as session:
-            return verify_chains(session)
+            return verify_chains(session, expected)
     except (AdapterUnavailable, Unusable) as error:
         raise UnreadableStore(f"Cannot read the store in PostgreSQL: {error}") from None
 
 
-def verify_chains(session: Session) -> list[ChainReport]:
-    return [
-        ChainReport(tenant, head(session, tenant)[0], _first_problem(session, tenant))
-        for (tenant,) in session.all(_TENANTS)
-    ]
+def verify_chains(session: Session, expected: Expected = _NOTHING) -> list[ChainReport]:
+    tenants = {tenant for (tenant,) in session.all(_TENANTS)} | set(expected.checkpoints)
+    indexes = IndexCheck(session)
+    return [_verify(session, expected.check_of(tenant), indexes) for tenant in sorted(filter(expected.covers, tenants))]
 
 
-def _first_problem(session: Session, tenant: str) -> str | None:
-    expected, previous_hash = 1, GENESIS
-    unexplained_blanks: set[int] = set()
-    for sequence, header_json, details, stored_hash in _rows(session, tenant):
-        if sequence != expected:
-            return f"event {expected} is missing"
-        if link_hash(previous_hash, header_json) != stored_hash:
-            return f"event {sequence} was edited or moved"
-        header = json.loads(header_json)
-        if (header["tenant"], header["sequence"]) != (tenant, sequence):
-            return f"event {sequence} belongs elsewhere"
-        if details is None:
-            unexplained_blanks.add(sequence)
-        elif digest_of(details) != header["details_digest"]:
-            return f"the details of event {sequence} were edited"
-        unexplained_blanks.difference_update(header.get("blanks", ()))
-        expected, previous_hash = expected + 1, stored_hash
-    if unexplained_blanks:
-        return f"event {min(unexplained_blanks)} was blanked, and no erasure accounts for it"
-    if head(session, tenant) != (expected - 1, previous_hash):
-        return f"the chain's head does not match its last event, number {expected - 1}"
-    return None
-
-
-def _rows(session: Session, tenant: str) -> Iterator[Row]:
-    after = 0
-    while page := session.all(_PAGE, tenant=tenant, after=after):
-        yield from page
-        after = page[-1][0]
+def _verify(session: Session, check: ChainCheck, indexes: IndexCheck) -> ChainReport:
+    tenant, after = check.tenant, 0
+    while page := stored(session, tenant, after, _PAGE):
+        linked = [(event, header) for event in page if (header := check.add(event))]
+        for sequence, kind in indexes.hidden(tenant, linked):
+            check.flag(sequence, f"event {sequence} is hidden from queries by {kind}: its index was edited")
+        after = page[-1].sequence
+    recorded, last = head(session, tenant), check.last[0]
+    ending = f"the chain's head does not match its last event, number {last}"
+    if isinstance(recorded[0], int) and recorded[0] > last:
+        ending += f": event {last + 1} is missing"
+    return check.report(recorded[0], None if recorded == check.last else ending)

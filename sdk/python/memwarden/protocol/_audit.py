@@ -7,10 +7,11 @@ from ._memory import ReturnMode, Subject
 from ._wire import Count, Omittable, Positive, Text, Timestamp, WireModel
 
 Relation: TypeAlias = Literal["derived_from", "supersedes", "conflicts_with"]
+Verdict: TypeAlias = Literal["allow", "deny", "redact", "summarize"]
 
 
 class AccessDecision(WireModel):
-    decision: Literal["allow", "deny", "redact", "summarize"]
+    decision: Verdict
     reason_code: Text
     applied_rules: list[Text]
     return_mode: ReturnMode
@@ -54,7 +55,11 @@ class AuditTailQuery(AuditFilters):
     """Asks for the newest events or, with `after`, for those that follow a cursor."""
 
     subject: Omittable[Subject] = None
+    decision: Omittable[Verdict] = None
+    since: Omittable[Timestamp] = None
+    until: Omittable[Timestamp] = None
     after: Omittable[Count] = None
+    pagination_token: Omittable[str] = None
 
 
 class Link(WireModel):
@@ -77,8 +82,11 @@ class AuditEntry(WireModel):
     links: list[Link]
     reason: Omittable[str] = None
     effective_at: Omittable[Timestamp] = None
+    credential: Omittable[str] = None
+    is_blanked: Omittable[bool] = None
 
 
 class AuditTail(WireModel):
     entries: list[AuditEntry]
     cursor: Count
+    next_token: Omittable[str] = None

@@ -1,0 +1,1 @@
+"""Expires memories, and later purges them, after the periods that the operator sets."""
