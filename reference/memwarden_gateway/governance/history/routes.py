@@ -1,5 +1,21 @@
 """The operation behind each of this topic's routes."""
 
-from ..operation import Handlers
+from memwarden.protocol import _history as endpoints
 
-HANDLERS: Handlers = {}
+from ..operation import Handlers
+from .lineage import lineage
+from .listing import history
+from .recovering import get_recovery, list_recoveries, recover
+from .restoring import reinstate, rollback
+from .undoing import undo
+
+HANDLERS: Handlers = {
+    endpoints.HISTORY: history,
+    endpoints.LINEAGE: lineage,
+    endpoints.ROLLBACK: rollback,
+    endpoints.REINSTATE: reinstate,
+    endpoints.RECOVER: recover,
+    endpoints.LIST_RECOVERIES: list_recoveries,
+    endpoints.GET_RECOVERY: get_recovery,
+    endpoints.UNDO_RECOVERY: undo,
+}
