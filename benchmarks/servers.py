@@ -38,6 +38,23 @@ def memwarden(folder: Path, *flags: str) -> Iterator[int]:
         yield port
 
 
+def bound_key(folder: Path, port: int, agent: str) -> str:
+    """Makes a key for one agent of the default tenant, on the Memwarden that runs in `folder`."""
+    admin_key = (data_dir(folder) / "admin.key").read_text()
+    context = {"actor_agent": agent, "acting_for_subject": {"kind": "user", "id": "me"}, "requested_action": "write"}
+    # A limit that is counted on every request, and never reached.
+    key = {"role": "agent", "agent": agent, "requests_per_minute": 10**9}
+    reply = httpx.post(
+        f"http://{HOST}:{port}/mgp/ext/keys/create",
+        json={"request_id": "benchmark-key", "policy_context": context, "payload": key},
+        headers={"X-MGP-API-Key": admin_key},
+        trust_env=False,
+    )
+    if not reply.is_success:
+        raise BenchmarkError(f"No key was made: {reply.text}")
+    return str(reply.json()["data"]["secret"])
+
+
 @contextmanager
 def reference(program: Path, adapter: str, folder: Path) -> Iterator[int]:
     """Runs mgp-gateway and yields its port."""

@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 from . import BenchmarkError, corpus, locomo, machine, servers
 from .load import Figures, drive
-from .workload import OPERATIONS, Workload
+from .workload import AGENT, OPERATIONS, Workload
 
 Starter: TypeAlias = Callable[[Path], AbstractContextManager[int]]
 Round: TypeAlias = dict[str, Figures]
@@ -54,7 +54,8 @@ def _run(options: argparse.Namespace) -> dict[str, float]:
     }
     setup = (
         f"{CONNECTIONS} connections, {corpus.MEMORIES:,} memories ({texts.name}), {corpus.PER_SUBJECT} a subject, "
-        f"one server process; median of {options.rounds} x {options.seconds:g} s"
+        f"one server process, Memwarden {'with a bound key' if options.keys else 'without keys'}; "
+        f"median of {options.rounds} x {options.seconds:g} s"
     )
     _print_table(medians, ratios)
     print(setup, hardware, *([locomo.CREDIT] if options.locomo else []), sep="\n")
@@ -65,26 +66,30 @@ def _run(options: argparse.Namespace) -> dict[str, float]:
 
 
 def _measure(options: argparse.Namespace, workload: Workload) -> dict[str, list[Round]]:
-    starters: dict[str, Starter] = {OURS: servers.memwarden}
+    flags = ("--auth-mode", "api_key") if options.keys else ()
+    starters: dict[str, Starter] = {OURS: lambda folder: servers.memwarden(folder, *flags)}
     for adapter in ("memory", "graph"):
         starters[f"mgp-gateway {adapter}"] = partial(servers.reference, options.reference, adapter)
     rounds: dict[str, list[Round]] = {name: [] for name in starters}
     for number in range(1, options.rounds + 1):
         with ExitStack() as running:
-            ports = {}
+            ports, keys = {}, {}
             for name, start in starters.items():
                 folder = tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=options.data_parent)
-                ports[name] = running.enter_context(start(Path(running.enter_context(folder))))
-            for name, measured in _one_round(ports, workload, options.seconds).items():
+                path = Path(running.enter_context(folder))
+                ports[name] = running.enter_context(start(path))
+                if name == OURS and options.keys:
+                    keys[name] = servers.bound_key(path, ports[name], AGENT)
+            for name, measured in _one_round(ports, keys, workload, options.seconds).items():
                 rounds[name].append(measured)
                 rates = ", ".join(f"{operation} {each.rate:,.0f}/s" for operation, each in measured.items())
                 print(f"Round {number}/{options.rounds}, {name}: {rates}", file=sys.stderr)
     return rounds
 
 
-def _one_round(ports: dict[str, int], workload: Workload, seconds: float) -> dict[str, Round]:
-    for port in ports.values():
-        filling = workload.filling()
+def _one_round(ports: dict[str, int], keys: dict[str, str], workload: Workload, seconds: float) -> dict[str, Round]:
+    for name, port in ports.items():
+        filling = workload.filling(keys.get(name))
         drive(port, filling, 1, _FILL_SECONDS)
         if next(filling, None):
             raise BenchmarkError(f"The store was not filled within {_FILL_SECONDS} s.")
@@ -93,7 +98,7 @@ def _one_round(ports: dict[str, int], workload: Workload, seconds: float) -> dic
     for operation in OPERATIONS:
         # The servers take turns at each operation, so that a slow spell of the machine falls on all of them.
         for name, port in ports.items():
-            requests = workload.requests(operation)
+            requests = workload.requests(operation, keys.get(name))
             drive(port, requests, CONNECTIONS, _WARM_UP_SECONDS)
             measured[name][operation] = drive(port, requests, CONNECTIONS, seconds)
     return measured
@@ -121,6 +126,7 @@ def _options() -> argparse.Namespace:
     add = parser.add_argument
     add("--seconds", type=float, default=3, help="length of each measurement (default: 3)")
     add("--rounds", type=int, default=5, help="rounds, each on a fresh store; the median is shown (default: 5)")
+    add("--keys", action=argparse.BooleanOptionalAction, default=True, help="call Memwarden with a bound key (default)")
     add("--locomo", type=Path, metavar="DIR", help="use the turns and questions of these LoCoMo files")
     add("--json", type=Path, metavar="FILE", help="also write the figures here")
     add("--at-least", type=float, default=0, metavar="RATIO", help="fail if any operation's ratio is lower")

@@ -1,4 +1,4 @@
-"""Turns a corpus into request bytes. Every server gets the same sequence."""
+"""Turns a corpus into request bytes. Every server gets the same sequence, with its own key if it has one."""
 
 import json
 import random
@@ -12,6 +12,7 @@ from .corpus import MEMORIES, PER_SUBJECT, Corpus
 from .load import Request, post
 
 OPERATIONS = ("get", "search", "write")
+AGENT = "benchmark"
 
 # Replaced by a number of the same width at sending time, so that ids are unique and Content-Length holds.
 _SERIAL = "@serial@@@"
@@ -31,17 +32,20 @@ class Workload:
             "write": [_write(number, text) for number, text in enumerate(corpus.fresh)],
         }
 
-    def filling(self) -> Iterator[Request]:
-        return _numbered(iter(self._batches))
+    def filling(self, key: str | None = None) -> Iterator[Request]:
+        return _numbered(iter(self._batches), key)
 
-    def requests(self, operation: str) -> Iterator[Request]:
-        return _numbered(cycle(self._templates[operation]))
+    def requests(self, operation: str, key: str | None = None) -> Iterator[Request]:
+        return _numbered(cycle(self._templates[operation]), key)
 
 
-def _numbered(templates: Iterator[Request]) -> Iterator[Request]:
+def _numbered(templates: Iterator[Request], key: str | None) -> Iterator[Request]:
     placeholder = _SERIAL.encode()
+    first_line_end = f"\r\nX-MGP-API-Key: {key}\r\n".encode() if key else b"\r\n"
     for number, (wire, expected, at_least) in enumerate(templates):
-        yield Request(wire.replace(placeholder, b"%010d" % number), expected, at_least)
+        yield Request(
+            wire.replace(placeholder, b"%010d" % number).replace(b"\r\n", first_line_end, 1), expected, at_least
+        )
 
 
 def _batch(texts: list[str], start: int) -> Request:
@@ -88,6 +92,6 @@ def _memory(memory_id: str, subject: Json, position: int, text: str) -> Json:
 
 
 def _envelope(path: str, action: str, subject: Json, payload: Json) -> bytes:
-    context = {"actor_agent": "benchmark", "acting_for_subject": subject, "requested_action": action}
+    context = {"actor_agent": AGENT, "acting_for_subject": subject, "requested_action": action}
     body = {"request_id": f"{path.replace('/', '-')}-{_SERIAL}", "policy_context": context, "payload": payload}
     return post(f"/mgp/{path}", json.dumps(body, separators=(",", ":")).encode())

@@ -29,7 +29,7 @@ from .access import routes as access
 from .access.door import Door
 from .access.keyring import Keyring
 from .access.performing import WatchfulPerformer
-from .access.permissions import AUDIT_READS, route_refusal
+from .access.permissions import as_admitted, route_refusal
 from .batch import write_batch
 from .explaining import routes as explaining
 from .exporting import export
@@ -112,9 +112,8 @@ class Gateway:
         refusal = throttled or caller.refusal(self.settings) or caller.overclaim()
         if refusal := refusal or route_refusal(endpoint, identity, payload):
             raise await self._turn_away(request, refusal)
-        if identity.subject and endpoint in AUDIT_READS:
-            # Any other role is shown the whole tenant's log.
-            request = replace(request, caller=Caller(replace(identity, role="agent"), caller.context, header_tenant))
+        if (admitted := as_admitted(endpoint, identity)) is not identity:
+            request = replace(request, caller=Caller(admitted, caller.context, header_tenant))
         if endpoint is endpoints.WRITE_BATCH:
             return await write_batch(payload.items, partial(self._write_item, request))
         is_task = endpoint.can_be_task and payload.execution_mode == "async"

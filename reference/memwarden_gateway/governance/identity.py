@@ -1,5 +1,6 @@
 """Who is calling, and in which tenant."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 
@@ -33,6 +34,26 @@ class Identity:
     requests_per_minute: int | None = None
     problem: str | None = None
     """Why it is turned away, where the caller may know."""
+
+    @property
+    def bindings(self) -> list[str]:
+        """Their names. Kept with a request's tenant and policy context, they are enough for `recalled`."""
+        return [name for name in ("tenant", "agent", "subject") if getattr(self, name)]
+
+    @staticmethod
+    def recalled(
+        credential: str, role: Role, tenant: str, context: PolicyContext, bindings: Collection[str]
+    ) -> "Identity":
+        """The identity behind a request that was kept to be carried out later."""
+        acting = context.acting_for_subject
+        return Identity(
+            credential,
+            role,
+            tenant=tenant if "tenant" in bindings else None,
+            agent=context.actor_agent if "agent" in bindings else None,
+            subject=(acting.kind, acting.id) if "subject" in bindings else None,
+            key_id=credential if credential.startswith(KEY_ID_PREFIX) else None,
+        )
 
     def lapsed(self, problem: str = LAPSED_KEY) -> "Identity":
         return Identity(self.credential, None, tenant=self.tenant, problem=problem)

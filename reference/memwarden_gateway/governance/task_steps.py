@@ -14,7 +14,7 @@ from ..ledger import tasks
 from ..ledger.feed import Tombstone
 from ..ledger.tasks import TaskRow
 from .exporting import Selection, is_included, select_page, show_page, starting_position
-from .identity import KEY_ID_PREFIX, Caller, Identity
+from .identity import Caller, Identity
 from .import_queue import ImportQueue
 from .import_replay import earlier_import, import_key, remember_import
 from .importing import apply_import, check_hint
@@ -72,15 +72,7 @@ async def accept(op: Operation, payload: ExportPayload | ImportPayload) -> TaskR
 def request_of(task: TaskRow) -> Request:
     """A task runs, and is shown, as the request that created it."""
     context, bound = PolicyContext.model_validate_json(task.context), json.loads(task.options).get(_BOUND, ())
-    acting = context.acting_for_subject
-    identity = Identity(
-        task.credential,
-        task.role,
-        tenant=task.tenant if "tenant" in bound else None,
-        agent=context.actor_agent if "agent" in bound else None,
-        subject=(acting.kind, acting.id) if "subject" in bound else None,
-        key_id=task.credential if task.credential.startswith(KEY_ID_PREFIX) else None,
-    )
+    identity = Identity.recalled(task.credential, task.role, task.tenant, context, bound)
     caller, endpoint = Caller(identity, context, task.tenant), _OPERATIONS[task.operation]
     return Request(caller, endpoint, task.request_id, f"__{endpoint.name}__", accepted_at=task.sequence)
 
@@ -158,8 +150,7 @@ async def _result(op: Operation, task: TaskRow) -> object:
 
 def _kept_options(identity: Identity, payload: ExportPayload | ImportPayload) -> str:
     options = payload.model_dump(exclude_unset=True, exclude={"memories"})
-    bound = [name for name in ("tenant", "agent", "subject") if getattr(identity, name)]
-    return json.dumps({**options, _BOUND: bound} if bound else options)
+    return json.dumps({**options, _BOUND: identity.bindings} if identity.bindings else options)
 
 
 def _options(task: TaskRow) -> ExportPayload:

@@ -1,4 +1,4 @@
-"""One log line for each request, and the request's id on any other line that it causes.
+"""A log line for a request, and the request's id on any other line that it causes.
 
 A line holds a route, a status, a reason, a credential's name and an id: nothing else that the caller wrote.
 """
@@ -14,6 +14,7 @@ from typing import Any, TextIO
 from structlog.typing import EventDict
 
 from ..clock import format_time, system_clock
+from ..settings import Settings
 from .replies import Reply
 
 _LONGEST_ID = 128
@@ -37,10 +38,13 @@ _answering: ContextVar[tuple[object, str] | None] = ContextVar("answering", defa
 class RequestLog:
     """Formats its own lines, and writes those of one turn of the loop together: `logging` costs many times more."""
 
-    def __init__(self, stream: TextIO, log_format: str, log_level: str) -> None:
+    def __init__(self, stream: TextIO, settings: Settings) -> None:
         self._stream = stream
-        self._template = _JSON if log_format == "json" else _PLAIN
-        self._least_status = {"debug": 0, "info": 0, "warning": 500}.get(log_level, 600)
+        self._template = _JSON if settings.log_format == "json" else _PLAIN
+        self._least_status = max(
+            {"all": 0, "failed": 400, "none": 600}[settings.log_requests],
+            {"debug": 0, "info": 0, "warning": 500}.get(settings.log_level, 600),
+        )
         self._unwritten = ""
 
     def add(self, operation: str, reply: Reply, request_id: str, credential: str, seconds: float) -> None:

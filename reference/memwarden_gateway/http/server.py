@@ -58,7 +58,7 @@ def _work(settings: Settings, listener: socket.socket, on_ready: Callable[[], No
 
 async def _serve(settings: Settings, listener: socket.socket, on_ready: Callable[[], None]) -> None:
     async with open_gateway(settings) as gateway:
-        request_log = RequestLog(sys.stderr, settings.log_format, settings.log_level)
+        request_log = RequestLog(sys.stderr, settings)
         config = uvicorn.Config(
             Application(gateway, request_log, is_stopping=lambda: server.should_exit),
             lifespan="off",

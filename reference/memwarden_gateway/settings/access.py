@@ -54,7 +54,10 @@ class AccessSettings(BaseModel):
     metrics_token: str | None = Field(
         default=None, min_length=1, repr=False, description="A token that reads /metrics and nothing else."
     )
-    drain_seconds: float = Field(
+    log_requests: Choice[Literal["none", "failed", "all"]] = Field(
+        default="failed", description="Which requests get a line in the log."
+    )
+    drain_seconds: int = Field(
         default=0, ge=0, le=30, description="How long to go on serving after a signal to stop, while /readyz says 503."
     )
 

@@ -100,8 +100,9 @@ class TokenReader:
 
         def binding(name: str | None) -> str | None:
             # An agent's token that lacks the claim must not be worth more than one that has it.
-            is_unbound = name is None or (role != "agent" and _claim(claims, name) is None)
-            return None if name is None or is_unbound else self._text(claims, name)
+            if name is None or (role != "agent" and _claim(claims, name) is None):
+                return None
+            return self._text(claims, name)
 
         principal = self._hasher.digest("principal", claims["iss"], tenant, self._text(claims, "sub"))
         subject = binding(settings.oidc_subject_claim)
@@ -117,7 +118,7 @@ class TokenReader:
         if (name := self._settings.oidc_role_claim) is None:
             return "agent"
         value = _claim(claims, name)
-        names = value if isinstance(value, list) else value.split() + [value] if isinstance(value, str) else []
+        names = value if isinstance(value, list) else [value, *value.split()] if isinstance(value, str) else []
         held = {self._roles.get(each) for each in names if isinstance(each, str)}
         for role in _STRONGEST_FIRST:
             if role in held:

@@ -1,5 +1,6 @@
 """Which credentials may call which routes. This is structure, not policy: no rule can widen it."""
 
+from dataclasses import replace
 from typing import Any
 
 from memwarden import PolicyDeniedError
@@ -9,15 +10,15 @@ from memwarden.protocol._endpoint import Endpoint, Role
 
 from ..identity import Identity
 
-AUDIT_READS = (endpoints.AUDIT_QUERY, endpoints.AUDIT_TAIL)
+_AUDIT_READS = (endpoints.AUDIT_QUERY, endpoints.AUDIT_TAIL)
 # Of the routes that agents cannot call, those that concern only the subject in their payload.
 _OF_ONE_SUBJECT = ("ext/subject/export", "ext/subject/erase")
 
 
 def roles_of(endpoint: Endpoint[Any]) -> tuple[Role, ...]:
-    """An auditor is kept from MGP's own operations on memories, whatever the policy."""
-    is_on_memories = endpoint is endpoints.NEIGHBORS or not endpoint.name.startswith("ext/")
-    if is_on_memories and endpoint is not endpoints.AUDIT_QUERY:
+    """An auditor is kept from the operations on memories, whatever the policy."""
+    is_on_memories = "memory_id" in endpoint.payload.model_fields or not endpoint.name.startswith("ext/")
+    if is_on_memories and "agent" in endpoint.roles and endpoint not in _AUDIT_READS:
         return tuple(role for role in endpoint.roles if role != "auditor")
     return endpoint.roles
 
@@ -37,6 +38,15 @@ def route_refusal(endpoint: Endpoint[Any], identity: Identity, payload: WireMode
         message = f"This call to {endpoint.path} would reach beyond the subject that the credential is bound to."
         return PolicyDeniedError(message, {"reason": "bound_to_subject"})
     return None
+
+
+def as_admitted(endpoint: Endpoint[Any], identity: Identity) -> Identity:
+    """Our own routes show other roles more of a tenant than agents, so one subject's credential is an agent's."""
+    if identity.subject is None or "agent" not in endpoint.roles:
+        return identity
+    # An auditor would gain by it, other than in the audit log.
+    is_lowered = endpoint in _AUDIT_READS or (endpoint.name.startswith("ext/") and identity.role != "auditor")
+    return replace(identity, role="agent") if is_lowered else identity
 
 
 def _subject_of(endpoint: Endpoint[Any], payload: WireModel) -> tuple[str, str] | None:
