@@ -10,6 +10,8 @@ SOURCE_PRIORITY = "memwarden:source_priority"
 REINFORCEMENT = "memwarden:reinforcement"
 CANDIDATE_ID = "memwarden:candidate_id"
 SUPERSEDED_BY = "memwarden:superseded_by"
+SCREENED = "memwarden:screened"
+SCREENED_FIELDS = ("content", "source", "evidence", "evidence_refs", "extensions", "backend_ref")
 # These three are the gateway's own keys in an exported `backend_ref`.
 CREATOR = "memwarden:creator"
 BOUND_TO = "memwarden:bound_to"
@@ -30,5 +32,12 @@ def check_extensions(extensions: Json) -> None:
             types, wanted = _WRITABLE[key]
             if type(value) not in types:
                 raise invalid(f"extensions.{key}", f"must be {wanted}")
+        elif key == SCREENED:
+            if not (isinstance(value, dict) and all(map(_names_fields, value.values()))):
+                raise invalid(f"extensions.{key}", "must give, for each kind of credential, the fields that held one")
         elif key.startswith("memwarden:"):
             raise invalid(f"extensions.{key[:100]}", "is not a memwarden: key that a client can set")
+
+
+def _names_fields(fields: object) -> bool:
+    return isinstance(fields, list) and all(field in SCREENED_FIELDS for field in fields)

@@ -18,6 +18,7 @@ from ..ledger.tasks import Item, TaskRow
 from . import reach
 from .content import decode, encode
 from .operation import Operation, Services
+from .screening import storable
 
 
 class ImportQueue:
@@ -25,12 +26,14 @@ class ImportQueue:
         holding = services.router.adapter(HOLDING)
         assert isinstance(holding, SqlAdapter)
         self._holding = holding
+        self._services = services
         self._router = services.router
         self._hasher = services.ledger.hasher
 
     def stage(self, tenant: str, task_id: str, memories: Sequence[Memory]) -> tuple[Step, int]:
         """Returns the step that queues the memories, and how much content it moves."""
         home = self._home(task_id)
+        memories = [storable(self._services, memory) for memory in memories]
         records = [
             Record(partition=home, key=new_key(), memory_id=memory.memory_id, text="", body=encode(memory))
             for memory in memories

@@ -12,6 +12,7 @@ from .extensions import BOUND_TO, CREATOR, SUPERSEDED_BY, check_extensions
 from .incoming import hinted_extensions
 from .operation import Operation
 from .saving import clients_backend_ref
+from .screening import screen_as_part
 
 _STATES = (*get_args(State), "purged")
 # A blank tombstone is found by nobody, so it need not know the session or task that it was bound to.
@@ -29,7 +30,7 @@ class Imported(NamedTuple):
 def read_imported(op: Operation, memory: Memory, hint: MergeHint | None) -> Imported:
     hinted = hinted_extensions(hint) if hint else {}
     if not (memory.backend_ref or memory.extensions or hinted):
-        return Imported(memory)
+        return Imported(screen_as_part(op, memory))
     backend_ref, extensions = dict(memory.backend_ref or {}), dict(memory.extensions or {})
     state, view = backend_ref.pop("mgp_state", "active"), backend_ref.pop("policy_view", "raw")
     if state not in _STATES:
@@ -49,7 +50,7 @@ def read_imported(op: Operation, memory: Memory, hint: MergeHint | None) -> Impo
         "backend_ref": clients_backend_ref(op, backend_ref) or None,
         "extensions": None if memory.extensions is None and not hinted else extensions | hinted,
     }
-    return Imported(memory.model_copy(update=kept), state, view != "raw", origin, superseded_by)
+    return Imported(screen_as_part(op, memory.model_copy(update=kept)), state, view != "raw", origin, superseded_by)
 
 
 def redacted() -> InvalidObjectError:

@@ -8,6 +8,7 @@ from ..ids import new_key
 from . import extensions
 from .operation import Operation
 from .saving import clients_backend_ref
+from .screening import screen
 
 _CARRIED_OVER = ("subject", "scope", "source", "confidence", "sensitivity", "retention_policy", "ttl_seconds")
 _ASSERTION_MODES = {"confirmation": "confirmed", "derived": "derived"}
@@ -33,7 +34,7 @@ def proposed_memory(op: Operation, payload: WritePayload, hint: MergeHint | None
     extensions.check_extensions(memory.extensions or {})
     if hint and (keys := hinted_extensions(hint)):
         changes["extensions"] = {**(memory.extensions or {}), **keys}
-    return memory.model_copy(update=changes) if changes else memory
+    return screen(op, memory.model_copy(update=changes) if changes else memory)
 
 
 def hinted_extensions(hint: MergeHint) -> Json:

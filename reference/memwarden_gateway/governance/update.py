@@ -14,6 +14,7 @@ from .operation import Operation
 from .refusals import require_active
 from .replay import first_answer, remember_answer, retry_key
 from .saving import clients_backend_ref, require_allowed, save
+from .screening import screen
 from .versions import Version, next_updated_at
 
 _FIXED = ("memory_id", "subject", "created_at")
@@ -35,6 +36,7 @@ async def update(op: Operation, payload: UpdatePayload) -> View:
     is_dated = payload.updated_at and parse_time(payload.updated_at) != existing.updated_at
     memory.updated_at = payload.updated_at if is_dated else next_updated_at(op, existing, memory.updated_at)
     check_extensions(memory.extensions or {})
+    memory = screen(op, memory)
     entry = await save(op, "update", Version(describe(op, memory, existing), memory), current)
     remember_answer(op, key, entry.memory_id, "updated")
     return op.show(entry, memory, op.decide("view", entry))

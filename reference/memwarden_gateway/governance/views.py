@@ -7,7 +7,7 @@ from typing import Any
 from memwarden.protocol import AccessDecision, Json, Memory, RedactionInfo, ReturnMode, View
 
 from ..ledger.catalog import Entry
-from .extensions import SUPERSEDED_BY
+from .extensions import SCREENED, SCREENED_FIELDS, SUPERSEDED_BY
 
 MASK = "***"
 # An allow-list, so that a field added to MGP later starts out hidden.
@@ -18,6 +18,7 @@ _LABELS = {
 }
 _HIDDEN = ["content", "evidence", "evidence_refs", "extensions"]
 _NOTHING_HIDDEN = RedactionInfo(policy_view="raw")
+_CREDENTIALS_REPLACED = "Credentials were replaced before this memory was stored."
 
 
 def present(
@@ -40,11 +41,12 @@ def present(
 
     place = {"tenant_id": entry.tenant, "adapter": adapter, "mgp_state": state}
     ours = {SUPERSEDED_BY: entry.superseded_by} if entry.superseded_by else {}
+    screened = (memory.extensions or {}).get(SCREENED)
     if mode == "raw":
         added: Json = {"backend_ref": {**(memory.backend_ref or {}), **place}}
         if ours:
             added["extensions"] = {**(memory.extensions or {}), **ours}
-        shown, redaction = memory.model_copy(update=added), _NOTHING_HIDDEN
+        shown, redaction = memory.model_copy(update=added), _replaced(screened) if screened else _NOTHING_HIDDEN
     else:
         shown = Memory(
             **memory.model_dump(include=_LABELS, exclude_unset=True),
@@ -60,8 +62,18 @@ def present(
             masked_fields=_HIDDEN if mode == "masked" else None,
             transformed_fields=None if mode == "masked" else _HIDDEN,
             summary_generated=mode == "summary",
+            explanation=_CREDENTIALS_REPLACED if screened and state == "active" else None,
         )
     return View(memory=shown, return_mode=mode, redaction_info=redaction, consumable_text=prompt_text(shown.content))
+
+
+def _replaced(screened: dict[str, list[str]]) -> RedactionInfo:
+    return RedactionInfo(
+        policy_view="raw",
+        reason_code="credentials_replaced",
+        transformed_fields=[field for field in SCREENED_FIELDS if any(field in each for each in screened.values())],
+        explanation=_CREDENTIALS_REPLACED,
+    )
 
 
 def prompt_text(content: Json) -> str:

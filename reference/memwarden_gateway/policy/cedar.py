@@ -1,6 +1,7 @@
 """The built-in policy hook, which evaluates Cedar."""
 
 import hashlib
+import json
 import re
 from collections.abc import Callable, Collection
 from functools import lru_cache
@@ -11,11 +12,19 @@ from typing import Any, Literal
 import cedarpy
 
 from memwarden.protocol import AccessDecision, PolicyContext, ReturnMode
+from memwarden.protocol._explaining import PolicyRule
 
+from .checking import InvalidPolicy as InvalidPolicy
+from .checking import check_rules, entities_in
 from .hook import AccessRequest, denial
+from .rules import Rule, split_rules
 
-DEFAULT_POLICY = files(__package__).joinpath("default.cedar").read_text(encoding="utf-8")
-_SCHEMA = files(__package__).joinpath("schema.cedarschema").read_text(encoding="utf-8")
+
+def shipped_policy(name: str) -> str:
+    return files(__package__).joinpath(f"{name}.cedar").read_text(encoding="utf-8")
+
+
+DEFAULT_POLICY = shipped_policy("default")
 
 _VIEWS_RICHEST_FIRST: tuple[tuple[str, ReturnMode, Literal["allow", "summarize", "redact"]], ...] = (
     ("view_raw", "raw", "allow"),
@@ -39,31 +48,23 @@ _MEMORY_ATTRIBUTES = (
 )
 
 
-class InvalidPolicy(Exception):
-    pass
-
-
 class CedarPolicy:
     def __init__(self, text: str = DEFAULT_POLICY) -> None:
-        checked = cedarpy.validate_policies(text, _SCHEMA)
-        if not checked.validation_passed:
-            raise InvalidPolicy(" ".join(checked.errors[0].error.split()))
-        as_json = cedarpy.policies_to_json_str(text)
-        if '"permit"' not in as_json:
-            raise InvalidPolicy("it has no permit rule, so it would deny every request")
-        if re.search(r'"type":\s*"Memory"', as_json):
-            raise InvalidPolicy('a rule names a memory by id (Memory::"..."), but policy is shown only its labels')
+        placed = split_rules(text)
+        parsed = check_rules(placed)
+        self.rules = [_described(name, rule, placed[name]) for name, rule in parsed.items()]
+        self.templates = [rule for name, rule in placed.items() if name not in parsed]
         self._policies = cedarpy.PolicySet.from_str(text)
         self.version = "cedar:" + hashlib.sha256(text.encode()).hexdigest()[:12]
         # A fact that the policy never names cannot sway it. Leaving those out lets most requests share a cached answer.
-        words = set(re.findall(r"\w+", as_json))
+        words = set(re.findall(r"\w+", json.dumps(parsed)))
         self._context_names = [name for name in _CONTEXT_PATHS if name in words]
         self._memory_names = [name for name in _MEMORY_ATTRIBUTES if name in words]
         self._context_facts = _tuple_getter([_CONTEXT_PATHS[name] for name in self._context_names])
         self._memory_facts = _tuple_getter(self._memory_names)
         self._reads_findings = "findings" in words
         # A rule that permits every action was not written with review in mind.
-        self._can_hold = bool(re.search(r'"type":\s*"Action",\s*"id":\s*"propose"', as_json))
+        self._can_hold = ("Action", "propose") in entities_in(parsed)
         self._cached = lru_cache(maxsize=10_000)(self._evaluate)
 
     def decide(self, request: AccessRequest) -> AccessDecision:
@@ -78,6 +79,9 @@ class CedarPolicy:
             if proposal.decision == "allow":
                 return denial("review_required", sorted({*decision.applied_rules, *proposal.applied_rules}))
         return decision
+
+    def rules_named(self, names: Collection[str]) -> list[PolicyRule]:
+        return [rule for rule in self.rules if rule.id in names]
 
     def _evaluate(
         self,
@@ -114,6 +118,11 @@ class CedarPolicy:
                 return AccessDecision(decision=verdict, reason_code=reason, applied_rules=applied, return_mode=mode)
             forbidding += rules
         return denial("policy_denied", sorted(set(forbidding)))
+
+
+def _described(name: str, parsed: dict[str, Any], rule: Rule) -> PolicyRule:
+    given_name = parsed.get("annotations", {}).get("id")
+    return PolicyRule(id=given_name or name, effect=parsed["effect"], line=rule.line, text=rule.text)
 
 
 def _tuple_getter(paths: list[str]) -> Callable[[object], tuple[Any, ...]]:

@@ -2,33 +2,15 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias
+from typing import Protocol, get_args
 
 from memwarden.protocol import AccessDecision, PolicyContext
 from memwarden.protocol._endpoint import Role as Role
+from memwarden.protocol._explaining import Finding as Finding
+from memwarden.protocol._explaining import Question as Question
+from memwarden.protocol._explaining import TenantQuestion
 
-Question: TypeAlias = Literal[
-    "view",
-    "write",
-    "update",
-    "expire",
-    "revoke",
-    "delete",
-    "purge",
-    "lower_sensitivity",
-    "search",
-    "read_audit",
-    "export",
-    "review",
-    "read_history",
-    "restore",
-    "manage_keys",
-    "explain",
-    "recover",
-    "subject_access",
-    "erase",
-    "legal_hold",
-]
+TENANT_QUESTIONS = get_args(TenantQuestion)
 
 
 class MemoryFacts(Protocol):
