@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, case, literal_column, select
+from sqlalchemy import bindparam, select
 
 from memwarden_adapters.sql.session import Session, Statement, matching
 
@@ -15,16 +15,16 @@ class Age(NamedTuple):
     type: str
     retention_policy: str
     state: State
-    stored_at: int
     expires_at: int | None
-    ended_at: int | None
-    """For a memory that is not active, the time of the event that last changed it."""
+    changed_at: int | None
+    """The time of the audit event that last changed it. None if that is gone from the log."""
 
 
 _c = catalog.c
 _CHANGED_AT = select(events.c.recorded_at).where(events.c.tenant == _c.tenant, events.c.sequence == _c.sequence)
-_ENDED_AT = case((_c.state != literal_column("'active'"), _CHANGED_AT.scalar_subquery()))
-_AGES = select(*(_c[name] for name in Age._fields[:-1]), _ENDED_AT).where(*matching(catalog, "tenant"))
+_AGES = select(*(_c[name] for name in Age._fields[:-1]), _CHANGED_AT.scalar_subquery()).where(
+    *matching(catalog, "tenant")
+)
 _ONE = Statement(_AGES.where(*matching(catalog, "memory_id")))
 _PAGE = Statement(_AGES.where(_c.memory_id > bindparam("after")).order_by(_c.memory_id).limit(bindparam("limit")))
 

@@ -19,7 +19,7 @@ class KeepingSettings(BaseModel):
         default="5min", description="How often to append them, besides at start and shutdown."
     )
     retention_expire_after: Rules | None = Field(
-        default=None, description="Expire memories this long after they were stored, as in 1y,label:ephemeral=1d."
+        default=None, description="Expire memories this long after they last changed, as in 1y,label:ephemeral=1d."
     )
     retention_purge_after: Rules | None = Field(
         default=None, description="Purge memories this long after they ended, as in 30d,type:profile=never."

@@ -37,7 +37,7 @@ async def checkpoint(op: Operation, query: CheckpointQuery) -> CheckpointPage:
         after = place_in(op, query.pagination_token)
         heads = await op.read(partial(audit_log.heads, after=after, limit=limit + 1), heavy=True)
     else:
-        raise PolicyDeniedError("This credential is bound to one tenant.", {"reason": "tenant_mismatch"})
+        raise PolicyDeniedError("This credential is bound to one tenant.", {"reason": "bound_to_tenant"})
     sign = partial(checkpoints.sign, op.services.ledger.signer, now=op.now)
     signed = [sign(*head) for head in heads[:limit]]
     op.event.result_count = len(signed)

@@ -4,7 +4,6 @@ import base64
 from collections.abc import AsyncIterator
 from functools import partial
 
-from memwarden import ScopeViolationError
 from memwarden_adapters.sql.session import Row
 
 from ...ledger import audit_log
@@ -17,9 +16,6 @@ _HEADS_A_READ = 1000
 
 def require_whole_tenant(op: Operation) -> None:
     op.event.is_for_subject = False
-    if op.caller.identity.subject:
-        message = "This concerns every subject, and the credential is bound to one."
-        raise ScopeViolationError(message, {"reason": "other_subject"})
     op.require("read_audit")
 
 

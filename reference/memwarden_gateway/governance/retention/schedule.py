@@ -25,13 +25,15 @@ class Schedule:
         self.has_periods = any(rule.length is not None for rules in self._rules.values() for rule in rules.values())
 
     def due(self, age: Age, now: int) -> Due | None:
+        if age.changed_at is None:
+            return None
         if age.state != "active":
-            due = None if age.ended_at is None else self._next("purge", age, age.ended_at)
+            due = self._next("purge", age, age.changed_at)
         elif age.expires_at is not None and age.expires_at <= now:
             # A memory that arrives with its TTL long past still gets the whole period.
-            due = self._next("purge", age, max(age.expires_at, age.stored_at))
+            due = self._next("purge", age, max(age.expires_at, age.changed_at))
         else:
-            due = self._next("expire", age, age.stored_at)
+            due = self._next("expire", age, age.changed_at)
         return due if due and due.at <= now else None
 
     def _next(self, action: Literal["expire", "purge"], age: Age, since: int) -> Due | None:
