@@ -1,10 +1,12 @@
 import asyncio
+from pathlib import Path
 
 import pytest
 
 from memwarden_gateway.governance.history import applying
 from memwarden_gateway.ledger import quarantine
 
+from ..support.servers import eventually
 from .test_versions import KEY, edit, versions
 
 RUN = {"run": "bad-run"}
@@ -233,3 +235,41 @@ def test_what_is_written_meanwhile_is_caught(plain, monkeypatch, keeps_writing):
     monkeypatch.setattr(applying, "_quarantine", with_a_write_first)
     status = recover(admin, apply=True)["status"]
     assert (status, ana.found("spam")) == (("applying", ["spam"]) if keeps_writing else ("applied", []))
+
+
+def test_a_window_that_the_run_closed_is_opened_again(start):
+    gateway = start(conflict_mode="coexist_with_validity_window")
+    ana, bad, _ = cast(gateway)
+    reviewer = gateway.agent("operator", key=gateway.key("reviewer"))
+    ana.write("lives in Porto", content=KEY)
+    gateway.clock.advance(10)
+    bad.write("lives in Mordor", content=KEY, valid_from=gateway.clock.text())
+    report = recover(reviewer, apply=True)
+    assert ana.found("lives") == ["lives in Porto"]
+    assert (undo(reviewer, report), ana.found("lives")) == ((2, {}), ["lives in Mordor"])
+
+
+def test_a_damaged_memory_is_named_and_stops_nothing(start_gateway):
+    gateway = start_gateway(adapter="file")
+    ana, bad, admin = cast(gateway)
+    bad.write("spam unreadable", memory_id="damaged")
+    bad.write("spam", memory_id="whole")
+    for path in gateway.files_holding("spam unreadable"):
+        if path.endswith(".json"):
+            Path(path).write_text("{")
+    assert outcomes(recover(admin, apply=True)) == {"damaged": "damaged_record", "whole": "quarantined"}
+    assert ["view" in each for each in versions(ana, "damaged")] == [False]
+
+
+def test_a_purge_reaches_what_a_recovery_moved(gateway):
+    ana, bad, admin = cast(gateway)
+    ana.write("zebrafinch good", memory_id="m")
+    edit(bad, "m", "zebrafinch bad")
+    bad.write("zebrafinch planted", memory_id="n")
+    undo(admin, recover(admin, apply=True))
+    report = recover(admin, apply=True)
+    assert ana.found("zebrafinch") == ["zebrafinch good"]
+    for memory_id in "mn":
+        ana.end("purge", memory_id)
+    eventually(lambda: not gateway.copies_of("zebrafinch"))
+    assert undo(admin, report) == (0, {"m": "purged", "n": "purged"})
