@@ -61,17 +61,26 @@ def test_the_probes(gateway):
     assert gateway.http.get("/version").json()["protocol_version"] == "0.1.1"
 
 
-def test_the_docs_are_served_without_a_cdn_and_their_examples_are_valid(start_gateway):
+def test_the_docs_are_served_without_a_cdn(start_gateway):
     gateway = start_gateway(adapter="graph")
     assets = re.findall(r'(?:src|href)="([^"]+)"', gateway.http.get("/", follow_redirects=True).text)
     assert len(assets) >= 2
     assert all(asset.startswith("/") and gateway.http.get(asset).status_code == 200 for asset in assets)
     document = gateway.http.get("/openapi.json").json()
     assert document == json.loads((ROOT / "openapi" / "memwarden.openapi.json").read_text())
-    for path, methods in document["paths"].items():
+
+
+def names_an_id(payload):
+    """Whether it, or a payload within it, refers to something that must already exist."""
+    return any(name.endswith("_id") and name != "request_id" for name in {**payload, **payload.get("payload", {})})
+
+
+def test_the_examples_in_the_docs_are_valid(start_gateway):
+    gateway = start_gateway(adapter="graph")
+    for path, methods in gateway.http.get("/openapi.json").json()["paths"].items():
         if "post" in methods:
             example = methods["post"]["requestBody"]["content"]["application/json"]["example"]
-            names_something_absent = "memory_id" in example.get("payload", {}) or "task_id" in example
+            names_something_absent = names_an_id(example.get("payload", example))
             # Each has a tenant of its own, so that none finds what another stored.
             headers = {"X-MGP-API-Key": gateway.admin_key}
             if "policy_context" in example:

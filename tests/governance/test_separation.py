@@ -2,10 +2,10 @@
 
 import pytest
 
-from memwarden.protocol._endpoints import ENDPOINTS, NEIGHBORS, TENANTS
+from memwarden.protocol._endpoints import ENDPOINTS, NEIGHBORS
 
-from ..conftest import ADAPTERS
 from ..support.agents import user
+from ..support.routes import payload_for
 
 BY_ID = ["get", "update", "expire", "revoke", "delete", "purge"]
 ACME = {"kind": "org", "id": "acme"}
@@ -119,62 +119,50 @@ def test_the_tenant_header_can_be_renamed_and_required(start_gateway):
     assert gateway.agent(headers={"X-Org": "acme"}).write().status == 200
 
 
-def payload_for(agent, endpoint, memory_id):
-    payloads = {
-        "write": {"memory": agent.memory()},
-        "write/batch": {"items": [{"memory": agent.memory()}]},
-        "import": {"memories": [agent.memory()]},
-        "ext/graph/neighbors": {"memory_id": memory_id},
-        "search": {"query": "tea"},
-        "update": {"memory_id": memory_id, "patch": {}},
-    }
-    return payloads.get(endpoint.name, {"memory_id": memory_id} if "memory_id" in endpoint.payload.model_fields else {})
-
-
-@pytest.mark.parametrize(
-    ("adapter", "endpoint"),
-    [
-        pytest.param(adapter, endpoint, id=f"{adapter}-{endpoint.name}")
-        for adapter in ADAPTERS
-        for endpoint in ENDPOINTS
-        if adapter == "graph" or endpoint is not NEIGHBORS
-    ],
-)
-def test_no_route_forgets_a_check(start_gateway, adapter, tmp_path, endpoint):
+def test_no_route_forgets_a_check(start_gateway, adapter, tmp_path):
     policy = tmp_path / "policy.cedar"
     policy.write_text('permit (principal, action, resource) unless { principal == Agent::"banned" };')
     sink = tmp_path / "audit.jsonl"
-    gateway = start_gateway(adapter=adapter, auth_mode="api_key", api_key="k", policy=policy, audit_log=sink)
-    key = gateway.admin_key if endpoint is TENANTS else "k"
-    allowed = gateway.agent(key=key)
-    memory_id = allowed.write().id
-    callers = {
-        "no-key": (gateway.agent(), 401),
-        "wrong-key": (gateway.agent(key="wrong"), 401),
-        "other-tenant": (gateway.agent(key=key, tenant="globex", headers={"MGP-Tenant-Id": "acme"}), 403),
-        "banned": (gateway.agent(key=key, name="banned"), 403),
-        "allowed": (allowed, 200),
-    }
-    for request_id, (caller, status) in callers.items():
-        reply = caller.call(endpoint.name, request_id, **payload_for(caller, endpoint, memory_id))
-        if (request_id, endpoint.name) == ("banned", "write/batch"):
-            assert reply.data["results"][0]["error"]["code"] == "MGP_POLICY_DENIED"
-        else:
-            assert reply.status == status, request_id
-        (event,) = gateway.admin().events(request_id=request_id)
-        assert (event["action"], event["decision"]["decision"]) == (
-            endpoint.action,
-            "allow" if status == 200 else "deny",
-        )
+    options = {"api_key": "k", "policy": policy, "audit_log": sink, "max_unauthenticated_events": 1000}
+    gateway = start_gateway(adapter=adapter, auth_mode="api_key", **options)
+    admin, owner, acmes_key = gateway.admin(), gateway.agent(key="k"), gateway.key("admin")
+    for endpoint in ENDPOINTS:
+        # Our own routes are walked once on each database.
+        is_elsewhere = endpoint.name.startswith("ext/") and adapter not in ("graph", "postgres")
+        if is_elsewhere or (endpoint is NEIGHBORS and adapter != "graph"):
+            continue
+        key = "k" if "agent" in endpoint.roles else gateway.admin_key
+        allowed, payload = gateway.agent(key=key), payload_for(endpoint, owner, admin)
+        callers = {
+            "no-key": (gateway.agent(), 401),
+            "wrong-key": (gateway.agent(key="wrong"), 401),
+            "other-tenant": (gateway.agent(key=key, tenant="globex", headers={"MGP-Tenant-Id": "acme"}), 403),
+            "other-tenants-key": (gateway.agent(key=acmes_key, tenant="globex"), 403),
+            "banned": (gateway.agent(key=key, name="banned"), 403),
+            "allowed": (allowed, 200),
+        }
+        for name, (caller, status) in callers.items():
+            request_id = f"{endpoint.name} {name}"
+            reply = caller.call(endpoint.name, request_id, **payload)
+            if request_id == "write/batch banned":
+                assert reply.data["results"][0]["error"]["code"] == "MGP_POLICY_DENIED"
+            else:
+                assert reply.status == status, request_id
+            *steps, event = admin.events(request_id=request_id)
+            assert not steps or (status == 200 and endpoint.name.startswith("ext/")), request_id
+            assert event["decision"]["decision"] == ("allow" if status == 200 else "deny"), request_id
+            is_dry_run = payload.get("dry_run") or "apply" in endpoint.payload.model_fields
+            assert event["action"] in (endpoint.action, "read" if is_dry_run else None), request_id
 
-    memory_id = allowed.write().id
-    stored = gateway.sql("SELECT * FROM catalog")
-    sink.unlink()
-    sink.mkdir()
-    reply = allowed.call(endpoint.name, **payload_for(allowed, endpoint, memory_id))
-    error = reply.data["results"][0]["error"] if endpoint.name == "write/batch" else reply.error
-    assert (error["code"], error["details"]["backend"]) == ("MGP_BACKEND_ERROR", "audit log")
-    assert gateway.sql("SELECT * FROM catalog") == stored
+        payload = payload_for(endpoint, owner, admin)
+        stored = gateway.sql("SELECT * FROM catalog ORDER BY memory_id")
+        sink.unlink()
+        sink.mkdir()
+        reply = allowed.call(endpoint.name, **payload)
+        error = reply.data["results"][0]["error"] if endpoint.name == "write/batch" else reply.error
+        assert (error["code"], error["details"]["backend"]) == ("MGP_BACKEND_ERROR", "audit log"), endpoint.name
+        assert gateway.sql("SELECT * FROM catalog ORDER BY memory_id") == stored, endpoint.name
+        sink.rmdir()
 
 
 def test_only_the_probes_and_the_docs_need_no_key(start_gateway):

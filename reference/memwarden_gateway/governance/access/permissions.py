@@ -13,6 +13,8 @@ from ..identity import Identity
 _AUDIT_READS = (endpoints.AUDIT_QUERY, endpoints.AUDIT_TAIL)
 # Of the routes that agents cannot call, those that concern only the subject in their payload.
 _OF_ONE_SUBJECT = ("ext/subject/export", "ext/subject/erase")
+# These keep to the caller's reach by themselves, whatever its role.
+_WITHIN_REACH = ("ext/review/list", "ext/review/get", "ext/review/approve", "ext/review/reject")
 
 
 def roles_of(endpoint: Endpoint[Any]) -> tuple[Role, ...]:
@@ -34,7 +36,8 @@ def route_refusal(endpoint: Endpoint[Any], identity: Identity, payload: WireMode
     if endpoint is endpoints.TENANTS and identity.tenant is not None:
         message = f"A credential that is bound to one tenant cannot call {endpoint.path}."
         return PolicyDeniedError(message, {"reason": "bound_to_tenant"})
-    if identity.subject and "agent" not in roles and _subject_of(endpoint, payload) != identity.subject:
+    is_tenant_wide = "agent" not in roles and endpoint.name not in _WITHIN_REACH
+    if identity.subject and is_tenant_wide and _subject_of(endpoint, payload) != identity.subject:
         message = f"This call to {endpoint.path} would reach beyond the subject that the credential is bound to."
         return PolicyDeniedError(message, {"reason": "bound_to_subject"})
     return None
@@ -42,7 +45,7 @@ def route_refusal(endpoint: Endpoint[Any], identity: Identity, payload: WireMode
 
 def as_admitted(endpoint: Endpoint[Any], identity: Identity) -> Identity:
     """Our own routes show other roles more of a tenant than agents, so one subject's credential is an agent's."""
-    if identity.subject is None or "agent" not in endpoint.roles:
+    if identity.subject is None or "agent" not in endpoint.roles or endpoint.name in _WITHIN_REACH:
         return identity
     # An auditor would gain by it, other than in the audit log.
     is_lowered = endpoint in _AUDIT_READS or (endpoint.name.startswith("ext/") and identity.role != "auditor")
