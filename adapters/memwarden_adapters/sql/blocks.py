@@ -39,6 +39,7 @@ _LEAVE = Statement(_RESIZE.where(_THIS_BLOCK))
 _DROP_IF_EMPTY = Statement(delete(blocks).where(_THIS_BLOCK, blocks.c.records == 0))
 _MEMBERS = Statement(select(records.c.id, records.c.length, records.c.counts).where(*matching(records, "block_id")))
 _ADD_POSTINGS = Statement(insert(postings))
+_DROP_POSTINGS = Statement(delete(postings).where(*matching(postings, "block_id")))
 _OF_TERM = (postings.c.block_id == bindparam("block"), postings.c.term == bindparam("word"))
 _STRIKE = Statement(
     update(postings)
@@ -90,6 +91,10 @@ def write_postings(session: Session, block: int) -> None:
 
 
 def leave(session: Session, block: int, leavers: Sequence[Member]) -> None:
+    session.run(_LEAVE, block=block, more_records=-len(leavers), more_length=-sum(leaver[1] for leaver in leavers))
+    if session.run(_DROP_IF_EMPTY, block=block):
+        session.run(_DROP_POSTINGS, block_id=block)
+        return
     struck = [
         (_entry(number, count, length), block, term)
         for number, length, counts_json in leavers
@@ -97,8 +102,6 @@ def leave(session: Session, block: int, leavers: Sequence[Member]) -> None:
     ]
     session.run_many(_STRIKE, struck)
     session.run_many(_DROP_TERM_IF_EMPTY, [(block, term) for term in {row[2] for row in struck}])
-    session.run(_LEAVE, block=block, more_records=-len(leavers), more_length=-sum(leaver[1] for leaver in leavers))
-    session.run(_DROP_IF_EMPTY, block=block)
 
 
 def members(session: Session, block: int) -> list[Member]:

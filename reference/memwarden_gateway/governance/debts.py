@@ -9,7 +9,8 @@ from memwarden_adapters.router import Router
 from memwarden_adapters.sql.session import Session
 
 from ..clock import SECOND, Clock
-from ..ledger import owed
+from ..ids import new_key
+from ..ledger import erasures, meta, owed
 from ..ledger.owed import Debt
 from ..ledger.store import Ledger
 
@@ -18,13 +19,27 @@ _AT_A_TIME = 500
 
 
 def put_debts(session: Session, debts: Iterable[Debt]) -> None:
-    for debt in debts:
-        owed.put(session, debt)
+    owed.put_many(session, debts)
 
 
 def clear_debts(session: Session, debts: Iterable[Debt]) -> None:
-    for debt in debts:
-        owed.clear(session, debt)
+    owed.clear(session, debts)
+
+
+def owe_scrub(session: Session) -> None:
+    meta.put(session, meta.SCRUB_OWED, new_key())
+
+
+def _settle(session: Session, paid: Sequence[Debt]) -> None:
+    """A scrub that ran before a purged record was removed has not cleared its bytes."""
+    owed.clear(session, paid)
+    for tenant, purge_of in {(debt.tenant, debt.purge_of) for debt in paid if debt.purge_of}:
+        erasure = erasures.get(session, tenant, purge_of)
+        # An erasure that is still at work owes its scrub when it ends.
+        if erasure is None or erasure.work is None:
+            owe_scrub(session)
+            if erasure:
+                erasures.put(session, erasure._replace(scrub=new_key()))
 
 
 class Debts:
@@ -48,14 +63,16 @@ class Debts:
                     unpaid += batch
         return unpaid
 
-    async def reconcile(self) -> None:
+    async def reconcile(self) -> bool:
+        """Returns whether there is more to do at once."""
         now = self._clock()
         if overdue := await self._ledger.read(lambda session: owed.overdue(session, now, _AT_A_TIME)):
             claimed = await self._ledger.keep_books(lambda session: [d for d in overdue if owed.claim(session, d)])
             # Sent to the back, so that one stubborn record does not hold up the rest.
             if unpaid := await self.pay(claimed):
-                later = [debt._replace(is_removal=True, due_at=self._clock() + REMOVAL_RETRY) for debt in unpaid]
-                await self._ledger.keep_books(partial(put_debts, debts=later))
+                await self._ledger.keep_books(partial(owed.postpone, debts=unpaid, until=self._clock() + REMOVAL_RETRY))
+            return len(overdue) == _AT_A_TIME and not unpaid and all(debt.handle for debt in claimed)
+        return False
 
     async def _pay(self, backend: str, home: str, removals: list[Debt]) -> list[Debt]:
         handles = {
@@ -72,5 +89,5 @@ class Debts:
             debt for debt, handle in handles.items() if (handle not in still_served if handle else now >= debt.due_at)
         ]
         if paid:
-            await self._ledger.keep_books(partial(clear_debts, debts=paid))
+            await self._ledger.keep_books(partial(_settle, paid=paid))
         return [debt for debt, handle in handles.items() if handle and handle in still_served]

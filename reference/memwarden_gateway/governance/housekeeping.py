@@ -1,4 +1,4 @@
-"""Background work: removals still owed, scrubbing purged bytes from the files, and forgetting old retry keys."""
+"""Background work: unfinished erasures, removals still owed, scrubbing purged bytes, and forgetting old retry keys."""
 
 import asyncio
 import time
@@ -7,8 +7,9 @@ from functools import partial
 
 import structlog
 
-from ..ledger import meta, retries
+from ..ledger import erasures, meta, retries
 from .operation import Services
+from .subjects.finishing import finish_overdue
 
 _IDLE_SECONDS = 1.0
 _SWEEP_EVERY_SECONDS = 60.0
@@ -37,7 +38,7 @@ class Housekeeper:
         while True:
             is_last_round = self._is_stopping
             self._services.work_owed.clear()
-            for chore in (self._scrub, self._services.content.reconcile, self._sweep_retries):
+            for chore in (self._scrub, self._finish_erasures, self._reconcile, self._sweep_retries):
                 try:
                     await chore()
                 except Exception as error:
@@ -49,18 +50,28 @@ class Housekeeper:
                 async with asyncio.timeout(until_scrub if 0 < until_scrub < _IDLE_SECONDS else _IDLE_SECONDS):
                     await self._services.work_owed.wait()
 
+    async def _finish_erasures(self) -> None:
+        await finish_overdue(self._services, lambda: not self._is_stopping)
+
+    async def _reconcile(self) -> None:
+        while await self._services.content.reconcile() and not self._is_stopping:
+            await self._ledger.give_way()
+
     async def _scrub(self) -> None:
         if time.monotonic() < self._next_scrub and not self._is_stopping:
             return
         owed_for = await self._ledger.read(lambda session: meta.get(session, meta.SCRUB_OWED))
         if owed_for is None:
             return
+        waiting = await self._ledger.read(erasures.unscrubbed)
         started = time.monotonic()
         try:
             is_clean = await self._ledger.database.scrub() & await self._services.router.scrub()
         finally:
             self._next_scrub = time.monotonic() + _REST_PER_SCRUB * (time.monotonic() - started)
         if is_clean:
+            if waiting:
+                await self._ledger.keep_books(partial(erasures.mark_scrubbed, seen=waiting))
             # A purge that came meanwhile has changed the value, and so is still owed its own scrub.
             await self._ledger.keep_books(
                 lambda session: meta.clear_if(session, meta.SCRUB_OWED, owed_for), scope=meta.SCRUB_OWED

@@ -1,5 +1,6 @@
 """The purge operation: every version of a memory, and of the memories derived from it."""
 
+from collections.abc import Collection
 from functools import partial
 
 from memwarden.protocol import Link, PurgePayload, PurgeResult
@@ -7,15 +8,18 @@ from memwarden_adapters.router import backend_error
 from memwarden_adapters.sql.session import Session
 
 from ..clock import format_time
-from ..ids import new_key
-from ..ledger import catalog, lineage, meta, owed, retries
+from ..ledger import catalog, lineage, owed, quarantine, retries, subject_rows
 from ..ledger.catalog import Entry
+from ..ledger.naming import ALIAS, alias_of
 from . import reach
+from .debts import owe_scrub
 from .import_queue import ImportQueue
 from .lifecycle import note_reason, require_endable
 from .operation import Operation
 from .refusals import can_end
 from .replay import refuse_late_retry
+from .review.held import HeldRequests
+from .subjects.holding import require_no_hold
 
 
 async def purge(op: Operation, payload: PurgePayload) -> PurgeResult:
@@ -25,6 +29,8 @@ async def purge(op: Operation, payload: PurgePayload) -> PurgeResult:
         require_endable(op, "purge", entry)
         await refuse_late_retry(op, payload, root)
         await destroy_with_derivatives(op, entry)
+    elif await HeldRequests(op.services).withdraw_own(op, root):
+        op.after_commit.append(partial(_confirm, op, root))
     elif await op.was_purged(root):
         op.allow("already_purged")
         op.after_commit.append(partial(_confirm, op, root))
@@ -37,10 +43,24 @@ async def purge(op: Operation, payload: PurgePayload) -> PurgeResult:
 
 
 async def destroy_with_derivatives(op: Operation, entry: Entry) -> None:
-    for doomed in await _with_derivatives(op, entry):
-        await _destroy(op, doomed, entry.memory_id)
-    op.on_commit(lambda session, _: meta.put(session, meta.SCRUB_OWED, new_key()))
+    doomed = await _with_derivatives(op, entry)
+    await require_no_hold(op, doomed)
+    for each in doomed:
+        await _destroy(op, each, entry.memory_id)
+    op.on_commit(lambda session, _: quarantine.forget(session, op.tenant, (each.memory_id for each in doomed)))
+    op.on_commit(lambda session, _: owe_scrub(session))
     op.after_commit.append(partial(_confirm, op, entry.memory_id))
+
+
+async def behind_aliases(op: Operation, purged_ids: Collection[str]) -> dict[str, str]:
+    """The ids here that another store's tombstones stand for, where an erasure there left only an alias."""
+    aliases = {each for each in purged_ids if each.startswith(ALIAS)}
+
+    def match(session: Session) -> dict[str, str]:
+        known = ((alias_of(each), each) for each in subject_rows.ids_of_tenant(session, op.tenant))
+        return {alias: memory_id for alias, memory_id in known if alias in aliases}
+
+    return await op.read(match, heavy=True) if aliases else {}
 
 
 async def _with_derivatives(op: Operation, root: Entry) -> list[Entry]:
@@ -68,6 +88,7 @@ def _name_derivative(op: Operation, derived: Entry, link: Link) -> None:
 
 async def _destroy(op: Operation, entry: Entry, root: str) -> None:
     tenant, memory_id, queue = op.tenant, entry.memory_id, ImportQueue(op.services)
+    held = HeldRequests(op.services)
     op.draft.purged.add(memory_id)
     op.pending.discard(entry)
     for copy in await op.read(lambda session: catalog.earlier_copies(session, tenant, memory_id)):
@@ -78,6 +99,7 @@ async def _destroy(op: Operation, entry: Entry, root: str) -> None:
         lineage.drop(session, tenant, memory_id)
         retries.blank(session, tenant, memory_id)
         owed.claim_for_purge(session, tenant, memory_id, root)
+        held.drop_for_memory(session, entry)
         queue.drop_copies(session, entry, op.request.accepted_at)
 
     op.on_commit(forget)

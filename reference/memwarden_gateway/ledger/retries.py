@@ -46,8 +46,8 @@ def add(session: Session, tenant: str, key_hash: bytes, answer: Answer, expires_
     session.run_many(_ADD, [(tenant, key_hash, *answer, expires_at)])
 
 
-def blank(session: Session, tenant: str, memory_id: str) -> None:
-    session.run(_BLANK, of_tenant=tenant, ids=session.listed([memory_id, ANY_IMPORT]))
+def blank(session: Session, tenant: str, *memory_ids: str) -> None:
+    session.run(_BLANK, of_tenant=tenant, ids=session.listed([*memory_ids, ANY_IMPORT]))
 
 
 def sweep(session: Session, now: int, limit: int) -> int:

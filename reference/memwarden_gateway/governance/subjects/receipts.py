@@ -1,0 +1,82 @@
+"""Says how far an erasure has reached, and signs that. The gateway keeps no copy."""
+
+import json
+from collections.abc import Mapping
+
+from memwarden.protocol._subjects import (
+    RECEIPT,
+    RECEIPT_FORMAT,
+    BackendReach,
+    ChainAnchor,
+    ErasureCounts,
+    ErasureReceipt,
+    ErasureResult,
+    Reach,
+)
+from memwarden_adapters.router import HOLDING
+from memwarden_adapters.sql.session import Session
+
+from ...clock import format_time
+from ...ledger import erasures, feed, owed
+from ...ledger.erasures import Erasure
+from ...ledger.naming import Name
+from ..operation import Services
+
+# The adapters whose every file the gateway writes itself.
+_OUR_OWN = ("memory", "sqlite", "file", "graph")
+_OUT_OF_REACH = [
+    "Audit sinks: the --audit-log file or stream, and whatever collects it",
+    "Exports, exported audit logs, and replicas that have yet to sync",
+    "Backups, snapshots, and what a disk or file system keeps of deleted blocks",
+    "What agents were shown, and other subjects' memories that mention this one without derived_from",
+]
+
+
+def counts_of(counts: Mapping[str, int]) -> ErasureCounts:
+    return ErasureCounts(**{field: counts.get(field, 0) for field in ErasureCounts.model_fields})
+
+
+def report(services: Services, name: Name, derived: list[str], session: Session) -> ErasureResult:
+    # In this order, since the commit that clears the last removal also owes a scrub.
+    unconfirmed = owed.count_of_erasure(session, name.tenant, name.handle)
+    erasure = erasures.get(session, name.tenant, name.handle)
+    assert erasure
+    serving = services.router.serving
+    backends = [
+        _reach("ledger", erasure, unconfirmed.get(HOLDING, 0), is_ours=serving != "postgres"),
+        _reach(serving, erasure, unconfirmed.get(serving, 0), is_ours=serving in _OUR_OWN),
+    ]
+    event_hash = feed.hash_at(session, name.tenant, erasure.hidden_at)
+    receipt = ErasureReceipt(
+        format=RECEIPT_FORMAT,
+        tenant=name.tenant,
+        subject=name.subject,
+        issued_at=format_time(services.clock()),
+        status="pending" if any(each.reach == "pending" for each in backends) else "complete",
+        counts=counts_of(json.loads(erasure.counts)),
+        backends=backends,
+        audit_event=ChainAnchor(sequence=erasure.hidden_at, hash=event_hash.hex(), target=name.handle),
+        out_of_reach=_OUT_OF_REACH,
+    )
+    signed = services.ledger.signer.sign(RECEIPT, receipt.to_wire())
+    return ErasureResult(
+        status=receipt.status, counts=receipt.counts, derived=derived, backends=backends, receipt=signed
+    )
+
+
+def _reach(backend: str, erasure: Erasure, unconfirmed: int, *, is_ours: bool) -> BackendReach:
+    reach: Reach = "pending"
+    if unconfirmed:
+        detail = f"Hidden. The removal of {unconfirmed} record(s) is not confirmed, and the gateway keeps trying."
+    elif erasure.work:
+        detail = "Hidden. The gateway is still at work."
+    elif not is_ours:
+        reach, detail = (
+            "deleted_at_backend",
+            "Deleted. The backend's own files, logs and backups are not ours to clear.",
+        )
+    elif erasure.scrub:
+        detail = "Deleted. The files have yet to be scrubbed."
+    else:
+        reach, detail = "bytes_gone", "Deleted, and scrubbed from the gateway's files."
+    return BackendReach(backend=backend, reach=reach, detail=detail)
