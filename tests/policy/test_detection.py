@@ -1,13 +1,14 @@
 """What screening recognises and what it leaves alone. The sentences are model-labelled."""
 
 import base64
+import json
 import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memwarden_gateway.governance.screening.credentials import without_credentials
+from memwarden_gateway.governance.screening.credentials import may_hold_credential, without_credentials
 from memwarden_gateway.governance.screening.instructions import has_planted_instruction
 from memwarden_gateway.governance.screening.personal import personal_data_in
 
@@ -48,6 +49,13 @@ def test_a_credential_is_replaced_whole_and_its_neighbours_stay(kind, secret):
 @pytest.mark.parametrize(("kind", "around", "secret"), IN_CONTEXT, ids=[around for _, around, _ in IN_CONTEXT])
 def test_a_credential_is_known_by_its_context(kind, around, secret):
     assert without_credentials(around.format(secret)) == around.format(f"[REDACTED:{kind}]")
+
+
+def test_the_quick_look_at_json_misses_nothing():
+    texts = [before + secret for _, secret in WHOLE for before in ("", "\n", "\x1b", "\f", '"', "é", "%3D")]
+    texts += [around.format(secret) for _, around, secret in IN_CONTEXT]
+    assert [text for text in texts if not may_hold_credential(json.dumps([text], ensure_ascii=False).encode())] == []
+    assert not may_hold_credential(b'["Tea", "3f2b8c1e-9d4a-4f6b-8a21-5c7e9b0d1f23", "https://example.org/a/b"]')
 
 
 @pytest.mark.parametrize("text", ORDINARY)

@@ -101,13 +101,12 @@ def test_every_worker_reloads_and_says_why_it_cannot(start_process, file):
     def logged(words):
         return [line for line in list(gateway.log) if words in line]
 
-    # A worker that starts after the change reads the new file, and has nothing to reload.
     file.write_text(FROZEN)
-    eventually(lambda: all(gateway.agent().write().status == 403 for _ in range(20)))
+    eventually(lambda: len(logged("the policy was reloaded")) == 2)
     file.write_text(FROZEN + "forbid (")
-    assert "unexpected end of input" in eventually(lambda: logged("old one stays in force"))[0]
-    assert eventually(lambda: status(gateway).get("problem")).startswith(f"{file} is not a valid policy")
-    assert {gateway.agent().write().status for _ in range(20)} == {403}
+    eventually(lambda: len(logged("unexpected end of input")) == 2)
+    assert status(gateway)["problem"].startswith(f"{file} is not a valid policy")
+    assert {gateway.agent().write().status for _ in range(10)} == {403}
 
 
 def test_a_file_that_knows_only_the_first_actions_decides_as_it_did(start_gateway, file):

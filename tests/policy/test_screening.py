@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from memwarden.protocol import MergeHint
+from memwarden_gateway.governance import screening
 from memwarden_gateway.governance.screening import findings
 from memwarden_gateway.policy.cedar import DEFAULT_POLICY
 
@@ -105,6 +107,9 @@ class TestOnOneStore:
         resolutions = [ana.propose(f"Fact {place}", hint).data["resolution"] for place, hint in enumerate(hints)]
         assert resolutions == ["created", "created", "deduped"]
         assert gateway.copies_of(first) == []
+        waiting = screening.storable_hint(gateway.gateway.services, MergeHint(**hints[1])).to_wire()
+        assert second not in str(waiting)
+        assert ana.propose("Fact 3", waiting).data["consumable_text"] == "Fact 1"
 
     def test_an_import_repeats_and_its_note_survives_a_move(self, start_gateway, ana):
         memory = ana.memory(**everywhere(github_token()))
@@ -129,6 +134,10 @@ class TestOnOneStore:
         held = ana.call("ext/review/submit", operation="write", payload={"memory": ana.memory(secret)})
         assert held.data["status"] == "pending"
         assert (gateway.copies_of(secret), bool(gateway.copies_of(HIDDEN))) == ([], True)
+
+    def test_a_memory_over_the_limit_is_refused_unsearched(self, ana, monkeypatch):
+        monkeypatch.delattr(screening, "replace_credentials")
+        assert ana.write("pwd " * 300_000).error["details"]["setting"] == "max_memory_bytes"
 
     def test_findings_change_nothing_and_are_not_looked_for_by_default(self, ana, monkeypatch):
         monkeypatch.delattr(findings, "_found_in")

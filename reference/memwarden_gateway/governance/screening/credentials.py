@@ -10,10 +10,10 @@ from .vendors import vendor_patterns
 PLACEHOLDER = re.compile(r"\[REDACTED:([a-z_]{1,40})\]")
 
 _SHORTEST_TOKEN = 20
-_IN_TOKEN = (string.ascii_letters + string.digits + "_-+/=.:~").encode()
+_IN_TOKEN = (string.ascii_letters + string.digits + "_-+/=.:~%\\").encode()
 _SHAPES = bytes(ord("x") if byte in _IN_TOKEN else ord(" ") for byte in range(256))
 _LONG_RUN = b"x" * _SHORTEST_TOKEN
-_HAS_CUE = re.compile(rb"pass[wp]|pwd|private[ -]|://|authorization").search
+_HAS_CUE = re.compile(rb"pass[wp]|pwd|private[ -]|://[^/ ]*@|authorization").search
 
 _KEY_NAME = (
     r"(?:(?:api|access|account|secret|private|subscription)[_-]?key|(?:client|api|app)[_-]?secret"
@@ -51,6 +51,7 @@ _NAMED_PASSWORD = re.compile(
     r"""(?P<secret>(?(quote)[^\s"'\\]{6,}+|(?:[^\s"'\\;,&.()\[\]]|[.&](?=\w++(?!=))){6,}+))""",
     _FLAGS,
 )
+_LAST_WORDS_OF_NAMES = re.compile(rb"key|secret|token").finditer
 _NAMES_A_KEY = re.compile(rf"{_KEY_NAME}\Z", _FLAGS).search
 _NAMES_A_PASSWORD = re.compile(rf"{_PASSWORD_NAME}\Z", _FLAGS).search
 _IS_KEY = re.compile(_KEY_VALUE, _FLAGS).fullmatch
@@ -63,8 +64,21 @@ _IS_WORDS = re.compile(r"(?:[a-z]++|[A-Z]++|[0-9]++)(?:[-_./](?:[a-z]++|[A-Z]++|
 
 
 def may_hold_credential(text: bytes) -> bool:
-    """False for nearly all prose, and far quicker than the patterns. It must be true wherever one of them matches."""
-    return _LONG_RUN in text.translate(_SHAPES) or _HAS_CUE(text.lower()) is not None
+    """A quick look at text, or at JSON that holds it. It must be true wherever one of the patterns matches."""
+    lower, shapes = text.lower(), text.translate(_SHAPES) + b" "
+    if _HAS_CUE(lower):
+        return True
+    if (start := shapes.find(_LONG_RUN)) < 0:
+        return False
+    # Most long words are ids and addresses.
+    while start >= 0:
+        end = shapes.find(b" ", start)
+        word = text[start:end].decode()
+        if "\\" in word or _vendor_tokens().search(word):
+            return True
+        start = shapes.find(_LONG_RUN, end)
+    ends = (found.end() for found in _LAST_WORDS_OF_NAMES(lower))
+    return b"bearer" in lower or any(_NAMES_A_KEY(lower[max(end - 20, 0) : end].decode("latin-1")) for end in ends)
 
 
 def without_credentials(text: str, name: str = "") -> str:

@@ -16,12 +16,17 @@ from .credentials import PLACEHOLDER, may_hold_credential, without_credentials
 _MATCHED_ON = {"content": ("fact_key", "preference_key"), "extensions": (DEDUPE_KEY, CONFLICT_KEY)}
 
 
-def replace_credentials(memory: Memory, hasher: Hasher) -> Memory:
-    """Gives the same memory back if there is nothing to replace, so screening twice is screening once."""
-    was_screened = SCREENED in (memory.extensions or ())
+def flattened(memory: Memory) -> bytes:
+    """All that is screened, as JSON. It is shorter than the memory's stored form."""
     evidence = [(item.ref, item.evidence_id, item.excerpt, item.metadata) for item in memory.evidence or ()]
     texts = (memory.content, memory.source.ref, evidence, memory.evidence_refs, memory.extensions, memory.backend_ref)
-    if not (was_screened or may_hold_credential(to_json(texts))):
+    return to_json(texts)
+
+
+def replace_credentials(memory: Memory, flat: bytes, hasher: Hasher) -> Memory:
+    """Gives the same memory back if there is nothing to replace, so screening twice is screening once."""
+    was_screened = SCREENED in (memory.extensions or ())
+    if not (was_screened or may_hold_credential(flat)):
         return memory
     given = screened_fields(memory)
     clean: Json = _cleaned(given, "")
@@ -29,14 +34,19 @@ def replace_credentials(memory: Memory, hasher: Hasher) -> Memory:
         return memory
     for field, names in _MATCHED_ON.items():
         for name in names:
-            if isinstance(key := given.get(field, {}).get(name), str) and key != clean[field][name]:
-                clean[field][name] += f" #{hasher.digest('screened', key).hex()[:8]}"
+            if isinstance(key := given.get(field, {}).get(name), str):
+                clean[field][name] = matchable_key(key, hasher)
     keywords = clean["content"].get("keywords")
     if isinstance(keywords, list) and keywords != given["content"]["keywords"]:
         clean["content"]["keywords"] = list({to_json(keyword): keyword for keyword in keywords}.values())
     if note := _note(clean):
         clean["extensions"] = {**clean.get("extensions", {}), SCREENED: note}
     return Memory.model_validate({**memory.to_wire(), **clean})
+
+
+def matchable_key(key: str, hasher: Hasher) -> str:
+    clean = without_credentials(key)
+    return key if clean == key else f"{clean} #{hasher.digest('screened', key).hex()[:8]}"
 
 
 def screened_fields(memory: Memory) -> Json:
