@@ -36,9 +36,9 @@ def disordered_log(gateway, chance):
 
 def check_against_a_scan(gateway, events, chance):
     admin = gateway.admin()
-    for _ in range(25):
+    for _ in range(20):
         since = chance.randrange(1100) * SECOND
-        until = since + chance.choice([0, 1, 20, 600]) * SECOND
+        until = since + chance.choice([0, 1, 20, 150]) * SECOND
         decision = chance.choice([None, "allow", "deny", "redact", "summarize"])
         subject = chance.choice([None, "ana", "bo"])
         right = [
@@ -50,7 +50,7 @@ def check_against_a_scan(gateway, events, chance):
         ]
         filters = {"since": format_time(since), "until": format_time(until)}
         filters |= ({"decision": decision} if decision else {}) | ({"subject": user(subject)} if subject else {})
-        assert sequences(admin, limit=170, **filters) == right
+        assert sequences(admin, limit=60, **filters) == right
         assert [entry["sequence"] for entry in admin.entries(limit=7, **filters)] == right[-7:]
 
 

@@ -207,6 +207,8 @@ def verify(
     else:
         rows = [(report.tenant, str(report.events), report.problem or "intact") for report in reports]
         print_table(("Tenant", "Events", "Chain"), rows)
+    if any(report.problem for report in reports):
+        raise typer.Exit(1)
     if checkpoint:
         for report in reports:
             if report.tenant not in known:
@@ -215,8 +217,6 @@ def verify(
             warn(f"The checkpoints were signed by {', '.join(sorted(signers))}. To insist on a key, give --public-key.")
     elif file and not public_key:
         warn("Without --checkpoint or --public-key, a log that was rewritten and signed anew would pass.")
-    if any(report.problem for report in reports):
-        raise typer.Exit(1)
 
 
 def _moment(flag: str, text: str) -> str:

@@ -65,7 +65,7 @@ def verify_export(path: Path, expected: Expected, public_key: str | None) -> lis
         match row.memory:
             case {"kind": kind, "format": version, "tenants": list(tenants)} if kind == _KIND:
                 if version != _FORMAT:
-                    raise UnreadableFile(f"{path} is in format {version}, and this release reads format {_FORMAT}")
+                    raise UnreadableFile(f"{path} is in format {version!r}, and this release reads format {_FORMAT}")
                 has_begun = True
                 for tenant in map(str, tenants):
                     if tenant in endings:

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import bindparam, column, select, table
+from sqlalchemy import BigInteger, bindparam, cast, column, select, table
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 from memwarden.protocol import Json
-from memwarden_adapters.sql.session import Session, Statement, among, matching
+from memwarden_adapters.sql.session import Session, Statement, matching
 
 from ..clock import format_time
 from . import meta
@@ -16,14 +20,28 @@ from .audit_log import NOT_ALLOW, Stored, names_in
 from .hashing import Hasher
 from .tables import tags
 
+
+class _Members(FunctionElement[Any]):
+    """The keys and values of a JSON object, in which a key may be repeated."""
+
+    name = "members"
+    inherit_cache = True
+
+
+@compiles(_Members)
+def _members(element: _Members, compiler: SQLCompiler, **options: Any) -> str:
+    function = "json_each_text" if compiler.dialect.name == "postgresql" else "json_each"
+    return f"{function}({compiler.process(element.clauses, **options)})"
+
+
 _REVISION = Statement(select(table("alembic_version", column("version_num"))))
 _FIRST_WITH_INDEXES = "0008"
-_FIRST, _LAST = bindparam("first"), bindparam("last")
-_TAGS = Statement(
-    select(tags.c.tag, tags.c.sequence, tags.c.is_direct).where(
-        *matching(tags, "tenant"), among(tags.c.tag, "tags"), tags.c.sequence.between(_FIRST, _LAST)
-    )
-)
+_FIRST, _LAST = bindparam("first", type_=BigInteger), bindparam("last", type_=BigInteger)
+# One look-up for each pair. Given a list of tags and a range, PostgreSQL may read all of the tenant's tags instead.
+_PAIRS = _Members(bindparam("pairs")).table_valued("key", "value")
+_TAG, _SEQUENCE = cast(_PAIRS.c.key, BigInteger), cast(_PAIRS.c.value, BigInteger)
+_IS_DIRECT = select(tags.c.is_direct).where(*matching(tags, "tenant"), tags.c.tag == _TAG, tags.c.sequence == _SEQUENCE)
+_TAGS = Statement(select(_TAG.label("tag"), _SEQUENCE.label("sequence"), _IS_DIRECT.scalar_subquery()))
 _DECISIONS = Statement(
     select(decisions.c.sequence).where(
         *matching(decisions, "tenant", "decision"), decisions.c.sequence.between(_FIRST, _LAST)
@@ -67,8 +85,9 @@ class IndexCheck:
                 wanted += [(tag(*name), event.sequence, is_direct, name[0]) for name, is_direct in names]
             except (AttributeError, KeyError, TypeError, ValueError):
                 yield event.sequence, "its details"
-        rows = self._session.all(_TAGS, tags=self._session.listed({each[0] for each in wanted}), **place)
-        present = {(value, sequence): bool(is_direct) for value, sequence, is_direct in rows}
+        pairs = ",".join(f'"{value}":{sequence}' for value, sequence, _, _ in wanted)
+        rows = self._session.all(_TAGS, pairs=f"{{{pairs}}}", **place)
+        present = {(value, sequence): is_direct for value, sequence, is_direct in rows}
         for value, sequence, is_direct, kind in wanted:
             if present.get((value, sequence)) not in (True, is_direct):
                 yield sequence, kind

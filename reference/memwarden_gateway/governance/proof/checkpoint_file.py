@@ -21,7 +21,9 @@ class CheckpointFile:
         """Leaves out each tenant whose log has not moved since the last time."""
         ledger, now = self._services.ledger, self._services.clock()
         moved = [head async for head in every_head(ledger) if self._written.get(head[0]) != head[2]]
-        lines = (json.dumps(checkpoints.sign(ledger.signer, *head, now=now)) for head in moved)
+        lines = (
+            json.dumps(checkpoints.sign(ledger.signer, tenant, last, its_hash, now)) for tenant, last, its_hash in moved
+        )
 
         await asyncio.to_thread(self._file.write_lines, lines)
         self._written |= {tenant: last_hash for tenant, _, last_hash in moved}
