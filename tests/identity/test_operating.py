@@ -8,7 +8,10 @@ from hashlib import sha256
 
 import httpx
 import pytest
+import structlog
 from prometheus_client.parser import text_string_to_metric_families
+
+from memwarden_gateway.http.request_log import add_request_id
 
 from ..durability.test_workers import connected_to, workers_of
 from ..support.servers import eventually
@@ -87,6 +90,19 @@ def test_logs_hold_request_ids_and_nothing_of_a_person(start_process, tmp_path):
         ("failed", "search", 502, "warning"),
     ]
     assert [text for text in ("zanele", "zebra", secret, gateway.admin_key) if text in "".join(gateway.log)] == []
+
+
+def test_a_message_that_a_request_causes_has_its_id(start_gateway):
+    class Failing:
+        version = "1"
+
+        def decide(self, request):
+            raise ValueError("zebra")
+
+    agent = start_gateway(adapter="memory", hook=Failing()).agent()
+    with structlog.testing.capture_logs([add_request_id]) as lines:
+        assert agent.call("search", "r1", query="zebra").refusal == (403, "policy_error")
+    assert ([line["request_id"] for line in lines], "zebra" in str(lines)) == (["r1"], False)
 
 
 def test_shutdown_under_load_answers_every_request_that_it_took(start_process):
