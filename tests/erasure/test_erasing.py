@@ -66,11 +66,11 @@ def test_a_summary_does_not_outlive_its_erased_source(gateway, ana, bo, admin):
     digest = bo.write("Digest: zymurgitis", derived_from=[summary]).id
     ana.patch(source, content={"statement": "Ana has mild zymurgitis"})
     assert erase(admin, "ana").data["derived"] == [summary, digest]
+    assert [each["action"] for each in admin.events(target_memory_id=digest)] == ["write", "purge"]
     gateway.restart()
     bo = gateway.agent("bo")
     assert ([bo.get(each).status for each in (source, summary, digest)], bo.found("zymurgitis")) == ([404] * 3, [])
     assert gateway.copies_of("zymurgit") == []
-    assert [each["action"] for each in gateway.admin().events(target_memory_id=digest)] == ["write", "purge", "read"]
 
 
 @pytest.fixture
@@ -185,8 +185,8 @@ def test_nothing_that_races_with_an_erasure_slips_under_its_receipt(gateway, adm
         finally:
             stop.set()
     assert [each.result() for each in busy] == [None] * 4
-    complete = [each["receipt"]["document"] for each in results if each["status"] == "complete"]
-    covered = max(each["audit_event"]["sequence"] for each in complete)
+    eventually(lambda: not gateway.sql("SELECT * FROM erasures WHERE work IS NOT NULL"))
+    covered = max(each["receipt"]["document"]["audit_event"]["sequence"] for each in results)
     assert PERSON not in str(gateway.sql("SELECT details FROM audit_events WHERE sequence <= ?", covered))
     assert gateway.sql("SELECT memory_id FROM catalog WHERE sequence <= ?", covered) == []
     erase(admin)

@@ -16,6 +16,8 @@ _SWEEP_EVERY_SECONDS = 60.0
 _SWEEP_BATCH = 500
 # A scrub holds up every request, so it rests this many times its own duration: at most 5% of the store's time.
 _REST_PER_SCRUB = 19
+# Somebody is waiting for an erasure's receipt, so its scrub may come this early. The rest is made up afterwards.
+_ADVANCE_SECONDS = 30.0
 
 log = structlog.get_logger()
 
@@ -58,17 +60,17 @@ class Housekeeper:
             await self._ledger.give_way()
 
     async def _scrub(self) -> None:
-        if time.monotonic() < self._next_scrub and not self._is_stopping:
-            return
         owed_for = await self._ledger.read(lambda session: meta.get(session, meta.SCRUB_OWED))
         if owed_for is None:
             return
         waiting = await self._ledger.read(erasures.unscrubbed)
         started = time.monotonic()
+        if started + (_ADVANCE_SECONDS if waiting else 0) < self._next_scrub and not self._is_stopping:
+            return
         try:
             is_clean = await self._ledger.database.scrub() & await self._services.router.scrub()
         finally:
-            self._next_scrub = time.monotonic() + _REST_PER_SCRUB * (time.monotonic() - started)
+            self._next_scrub = max(self._next_scrub, started) + (1 + _REST_PER_SCRUB) * (time.monotonic() - started)
         if is_clean:
             if waiting:
                 await self._ledger.keep_books(partial(erasures.mark_scrubbed, seen=waiting))

@@ -56,10 +56,10 @@ async def place(op: Operation, placement: HoldPlacement) -> LegalHold:
     # So that a retry does not leave a second hold to release.
     hold = next((hold for hold in standing if hold.reason == placement.reason), None)
     if hold is None:
-        whose = (subject.kind, subject.id) if subject else (None, None)
+        kind, subject_id = (subject.kind, subject.id) if subject else (None, None)
         credential = op.caller.identity.credential
         hold = new = HoldRow(
-            op.tenant, f"hold_{new_key()}", covers, placement.reason, credential, *whose, memory_id, op.now
+            op.tenant, f"hold_{new_key()}", covers, placement.reason, credential, kind, subject_id, memory_id, op.now
         )
         op.on_commit(lambda session, _: legal_holds.add(session, new))
     op.event.reason = f"{hold.hold_id}: {op.event.reason}"

@@ -1,0 +1,137 @@
+"""Measures the erasure of one large subject from a gateway process on SQLite, while it answers other requests."""
+
+import argparse
+import json
+import os
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+from memwarden import MGPClient, MGPError, PolicyContextBuilder, __version__
+from memwarden.protocol import Json
+
+from . import BenchmarkError, corpus, machine, servers
+
+TARGET_SECONDS = 10
+
+_ERASED = {"kind": "user", "id": "the-erased-person"}
+_BYSTANDER = "bystander"
+_BATCH = 1000
+_TIMEOUT_SECONDS = 600
+
+
+def main() -> None:
+    options = _options()
+    try:
+        figures = _run(options)
+    except (BenchmarkError, MGPError) as error:
+        sys.exit(f"Aborted. {error}")
+    setup = (
+        f"{options.erased:,} of {options.memories:,} memories of generated text, spread evenly through the store; "
+        f"{os.cpu_count()} cores, data on {machine.file_system(options.data_parent)}; "
+        f"Python {sys.version.split()[0]}, Memwarden {__version__}"
+    )
+    print("| Seconds to `bytes_gone` | Store, MB | Other requests answered | Their median, ms | Their worst, ms |")
+    print("|---|---|---|---|---|")
+    row = "| {seconds:.1f} | {megabytes:,.0f} | {answered:,} | {median_ms:,.1f} | {worst_ms:,.0f} |"
+    print(f"{row.format(**figures)}\n\n{setup}")
+    if options.json:
+        options.json.write_text(json.dumps({"setup": setup, **figures}, indent=2) + "\n")
+    if options.check and figures["seconds"] >= TARGET_SECONDS:
+        sys.exit(f"Missed: the erasure took {figures['seconds']:.1f} seconds")
+
+
+def _run(options: argparse.Namespace) -> Json:
+    if machine.file_system(options.data_parent) in machine.IN_MEMORY:
+        raise BenchmarkError(f"{options.data_parent} is in memory, where a sync costs nothing. Use --data-parent.")
+    with (
+        tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=options.data_parent) as folder,
+        servers.memwarden(Path(folder)) as port,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        data, url = servers.data_dir(Path(folder)), f"http://{servers.HOST}:{port}"
+        operator, stop = PolicyContextBuilder("benchmark", subject_id="operator"), threading.Event()
+        with MGPClient(url, api_key=(data / "admin.key").read_text(), timeout=_TIMEOUT_SECONDS) as admin:
+            texts = corpus.generated().fresh
+            for start in range(0, options.memories, _BATCH):
+                numbers = range(start, min(start + _BATCH, options.memories))
+                batch = [_memory(n, texts[n % len(texts)], _subject_of(n, options)) for n in numbers]
+                admin.import_memories(operator.build("write"), {"memories": batch})
+            megabytes = sum(file.stat().st_size for file in data.glob("*.db")) / 1e6
+            others = pool.submit(_keep_asking, url, stop)
+            try:
+                started = time.perf_counter()
+                while (result := admin.erase_subject(operator.build("purge"), _ERASED).data).status == "pending":
+                    if time.perf_counter() - started > _TIMEOUT_SECONDS:
+                        raise BenchmarkError("The erasure stayed pending.")
+                seconds = time.perf_counter() - started
+            finally:
+                stop.set()
+        latencies = others.result()
+        if result.counts.memories != options.erased:
+            raise BenchmarkError(f"{result.counts.memories:,} memories were erased, not {options.erased:,}.")
+        if any(_ERASED["id"].encode() in file.read_bytes() for file in data.rglob("*") if file.is_file()):
+            raise BenchmarkError("The erased subject's id is still in the store's files.")
+    spread = {"median_ms": 1000 * statistics.median(latencies), "worst_ms": 1000 * max(latencies)}
+    return {"seconds": seconds, "megabytes": megabytes, "answered": len(latencies), **spread}
+
+
+def _subject_of(number: int, options: argparse.Namespace) -> Json:
+    is_erased = number * options.erased % options.memories < options.erased
+    return _ERASED if is_erased else {"kind": "user", "id": f"user-{number // corpus.PER_SUBJECT}"}
+
+
+def _memory(number: int, text: str, subject: Json) -> Json:
+    return {
+        "memory_id": f"memory-{number:08}",
+        "subject": subject,
+        "scope": "user",
+        "type": "episodic_event",
+        "content": {"statement": f"{text} ({number})"},
+        "source": {"kind": "chat", "ref": f"session-{number // 25}"},
+        "created_at": "2024-01-01T00:00:00Z",
+    }
+
+
+def _keep_asking(url: str, stop: threading.Event) -> list[float]:
+    """Writes and searches in turn on one connection, and returns how long each took."""
+    caller, subject = PolicyContextBuilder("benchmark", subject_id=_BYSTANDER), {"kind": "user", "id": _BYSTANDER}
+    latencies: list[float] = []
+    with MGPClient(url, timeout=_TIMEOUT_SECONDS) as client:
+        for turn in count():
+            started = time.perf_counter()
+            if turn % 2:
+                client.search_memory(caller.build("search"), "tea")
+            else:
+                client.write_memory(caller.build("write"), _memory(-1 - turn, "likes tea", subject))
+            latencies.append(time.perf_counter() - started)
+            if stop.is_set():
+                break
+    return latencies
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.erasure", description=__doc__)
+    add = parser.add_argument
+    add("--memories", type=int, default=100_000, help="how many the store holds (default: 100000)")
+    add("--erased", type=int, default=10_000, help="how many of them are the erased subject's (default: 10000)")
+    add("--check", action="store_true", help=f"fail from {TARGET_SECONDS} seconds")
+    add("--json", type=Path, metavar="FILE", help="also write the figures here")
+    add("--data-parent", type=Path, metavar="DIR", help="where data folders go, on a real disk (default: temp folder)")
+    options = parser.parse_args()
+    if not 0 < options.erased <= options.memories:
+        parser.error("--erased takes a number from 1 to --memories")
+    options.data_parent = (options.data_parent or Path(tempfile.gettempdir())).resolve()
+    for folder in (options.data_parent, options.json and options.json.parent):
+        if folder and not folder.is_dir():
+            parser.error(f"{folder} is not a folder")
+    return options
+
+
+if __name__ == "__main__":
+    main()
