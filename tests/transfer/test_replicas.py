@@ -125,3 +125,17 @@ def test_an_import_reads_a_slot_once(source, monkeypatch):
     ana = source.agent()
     ana.load([ana.memory(content={"fact_key": "k", "fact_value": "v"}) for _ in range(50)])
     assert (len(ana.exported()), len(reads)) == (50, 2)
+
+
+def test_it_follows_a_reinstatement_but_an_old_export_revives_nothing(source, replica):
+    admin = source.admin()
+    source.agent().write(memory_id="a")
+    old = admin.exported()
+    admin.end("revoke", "a")
+    replica.follow()
+    replica.target.admin().load(old, UPSERT)
+    assert replica.target.admin().exported() == []
+    source.clock.advance(1)
+    assert admin.call("ext/reinstate", memory_id="a").status == 200
+    replica.follow()
+    assert ids(replica.target.agent().exported()) == ["a"]

@@ -22,7 +22,7 @@ async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entr
     if slot_hash is None or entry.state_at(op.now) != "active":
         return entry
     in_slot = await op.active_by("slot_hash", slot_hash, unless_value=entry.value_hash)
-    rivals = [other for other in in_slot if _are_rivals(op, entry, other)]
+    rivals = [other for other in in_slot if are_rivals(op, entry, other)]
     if not rivals:
         return entry
     if mode == "manual_review_required":
@@ -52,7 +52,7 @@ async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entr
     return entry
 
 
-def _are_rivals(op: Operation, entry: Entry, other: Entry) -> bool:
+def are_rivals(op: Operation, entry: Entry, other: Entry) -> bool:
     return (
         other.memory_id != entry.memory_id
         and other.value_hash != entry.value_hash

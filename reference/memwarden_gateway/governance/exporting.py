@@ -2,13 +2,12 @@
 
 import base64
 import json
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
-from memwarden.protocol import ExportPage, ExportPayload, Memory, SyncPage, SyncPayload
+from memwarden.protocol import ExportPage, ExportPayload, Json, Memory, SyncPage, SyncPayload
 from memwarden_adapters.sql.session import Session
 
 from ..contract.problems import invalid
@@ -16,10 +15,9 @@ from ..ledger import audit_log, feed, lineage
 from ..ledger.catalog import Entry
 from ..ledger.feed import Position, Tombstone, Window
 from . import reach
-from .extensions import BOUND_TO, CREATOR
+from .extensions import BOUND_TO, CREATOR, REINSTATED, UNSEEN_SOURCES
 from .operation import Operation
 from .placeholders import for_damaged, for_tombstone
-from .saving import UNSEEN_SOURCES
 from .tokens import make_token, read_token
 
 Row: TypeAlias = Entry | Tombstone
@@ -99,10 +97,7 @@ async def show_page(op: Operation, payload: ExportPayload, selection: Selection)
     # A replica is told that a memory was withdrawn, never what it said.
     if_withdrawn = op.caller.is_privileged and not is_sync
 
-    unseen: dict[str, list[str]] = defaultdict(list)
-    if op.caller.is_privileged and (derived := [name for name, memory in stored.items() if memory.derived_from]):
-        for name, source in await op.read(partial(lineage.unseen_sources, tenant=op.tenant, ids=derived), heavy=True):
-            unseen[name].append(source)
+    marks = await _marks_for_a_copy(op, entries, stored, is_sync) if op.caller.is_privileged else {}
 
     def shown(row: Row) -> Memory:
         if isinstance(row, Tombstone):
@@ -111,12 +106,8 @@ async def show_page(op: Operation, payload: ExportPayload, selection: Selection)
         if row.memory_id not in stored:
             return for_damaged(op, row)
         view = op.show(row, stored[row.memory_id], op.decide("view", row), if_expired=True, if_withdrawn=if_withdrawn)
-        if op.caller.is_privileged and (backend_ref := view.memory.backend_ref):
-            backend_ref[CREATOR] = row.creator
-            if row.bound_to:
-                backend_ref[BOUND_TO] = row.bound_to
-            if row.memory_id in unseen:
-                backend_ref[UNSEEN_SOURCES] = sorted(unseen[row.memory_id])
+        if marks and view.memory.backend_ref:
+            view.memory.backend_ref |= marks[row.memory_id]
         return view.memory
 
     memories = list(map(shown, selection.rows))
@@ -125,6 +116,28 @@ async def show_page(op: Operation, payload: ExportPayload, selection: Selection)
     if is_sync:
         return SyncPage(memories=memories, next_token=selection.next_token, cursor=selection.cursor)
     return ExportPage(memories=memories, next_token=selection.next_token)
+
+
+async def _marks_for_a_copy(
+    op: Operation, entries: list[Entry], stored: dict[str, Memory], is_sync: bool
+) -> dict[str, Json]:
+    """What the ledger knows of each memory that an admin's import needs, to make it behave the same elsewhere."""
+    marks: dict[str, Json] = {entry.memory_id: {CREATOR: entry.creator} for entry in entries}
+    if derived := [name for name, memory in stored.items() if memory.derived_from]:
+        for name, source in sorted(await op.read(partial(lineage.unseen_sources, tenant=op.tenant, ids=derived))):
+            marks[name].setdefault(UNSEEN_SOURCES, []).append(source)
+    changed = [
+        entry for entry in entries if is_sync and entry.state == "active" and entry.sequence != entry.first_sequence
+    ]
+    changed_at = await op.read(partial(feed.times_of, tenant=op.tenant, entries=changed)) if changed else {}
+    for entry in entries:
+        if entry.bound_to:
+            marks[entry.memory_id][BOUND_TO] = entry.bound_to
+    # Nothing else changes an active memory's row without storing a version.
+    for entry in changed:
+        if changed_at[entry.sequence] > entry.stored_at:
+            marks[entry.memory_id][REINSTATED] = True
+    return marks
 
 
 def _within_size(rows: list[Row], limit: int) -> list[Row]:

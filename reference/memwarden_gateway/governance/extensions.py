@@ -12,10 +12,13 @@ CANDIDATE_ID = "memwarden:candidate_id"
 SUPERSEDED_BY = "memwarden:superseded_by"
 SCREENED = "memwarden:screened"
 SCREENED_FIELDS = ("content", "source", "evidence", "evidence_refs", "extensions", "backend_ref")
-# These three are the gateway's own keys in an exported `backend_ref`.
+# These are the gateway's own keys in a reply's `backend_ref`.
 CREATOR = "memwarden:creator"
 BOUND_TO = "memwarden:bound_to"
 DAMAGED = "memwarden:damaged"
+REINSTATED = "memwarden:reinstated"
+REVIEW_ID = "memwarden:review_id"
+UNSEEN_SOURCES = "memwarden:unseen_sources"
 
 _WRITABLE: dict[str, tuple[tuple[type, ...], str]] = {
     DEDUPE_KEY: ((str,), "a string"),

@@ -1,9 +1,10 @@
 """What an import does with one memory that is not a purge's tombstone."""
 
+from collections.abc import Sequence
+
 from memwarden.protocol import Json, Memory, MergeHint
 
 from ..clock import parse_time
-from ..contract.problems import invalid
 from ..ledger.catalog import Entry
 from .content import encode
 from .describing import describe
@@ -13,7 +14,8 @@ from .mirroring import is_restored, mirror
 from .operation import Operation
 from .refusals import require_active
 from .replay import canonical_json
-from .saving import UNSEEN_SOURCES, require_allowed, save
+from .saving import require_allowed, save
+from .screening.findings import Findings
 from .versions import Version
 from .write import check_preconditions, find_existing, find_same_id, merge_into
 
@@ -21,8 +23,9 @@ from .write import check_preconditions, find_existing, find_same_id, merge_into
 _FOLDING = ("dedupe", "merge", "reinforce", "manual_review_required")
 
 
-async def apply_item(op: Operation, item: Imported, hint: MergeHint, backend_ref: Json | None) -> str:
+async def apply_item(op: Operation, item: Imported, hint: MergeHint) -> str:
     assert item.state != "purged"
+    op.findings = Findings(item.memory)
     incoming = Version(describe(op, item.memory, origin=item.origin), item.memory)
     require_allowed(op, "write", incoming.entry)
     may_fold = hint.strategy in _FOLDING or hint.dedupe_key or hint.if_match_memory_id
@@ -34,7 +37,7 @@ async def apply_item(op: Operation, item: Imported, hint: MergeHint, backend_ref
     check_preconditions(entry, hint)
     is_mirror = item.origin.creator is not None and hint.strategy in ("upsert", "replace") and not may_fold
     if item.origin.creator and item.memory.derived_from and item.memory.memory_id == (entry or item.memory).memory_id:
-        _restore_links(op, item.memory, (backend_ref or {}).get(UNSEEN_SOURCES, []))
+        _restore_links(op, item.memory, item.unseen_sources)
     if item.state != "active":
         ended = incoming.entry._replace(state=item.state, superseded_by=item.superseded_by)
         # The mark stays, so that the blank is never taken for the memory.
@@ -62,10 +65,8 @@ async def apply_item(op: Operation, item: Imported, hint: MergeHint, backend_ref
     return entry.memory_id
 
 
-def _restore_links(op: Operation, memory: Memory, unseen: object) -> None:
+def _restore_links(op: Operation, memory: Memory, unseen: Sequence[str]) -> None:
     """Whether a purge reaches a derivative depends on what its writer saw, not on what the importer sees."""
-    if not isinstance(unseen, list):
-        raise invalid(f"backend_ref.{UNSEEN_SOURCES}", "must be a list of ids")
     for source in dict.fromkeys(memory.derived_from or ()):
         if source != memory.memory_id:
             op.link(memory.memory_id, "derived_from", source, was_seen=source not in unseen)

@@ -1,5 +1,6 @@
 """Reads what an exported memory says of itself beyond its content: its state, its origin, and whether it is whole."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
 from memwarden import InvalidObjectError
@@ -8,11 +9,11 @@ from memwarden.protocol import Json, Memory, MergeHint
 from ..contract.problems import invalid
 from ..ledger.catalog import State
 from .describing import NO_ORIGIN, Origin
-from .extensions import BOUND_TO, CREATOR, SUPERSEDED_BY, check_extensions
+from .extensions import BOUND_TO, CREATOR, REINSTATED, SUPERSEDED_BY, UNSEEN_SOURCES, check_extensions
 from .incoming import hinted_extensions
 from .operation import Operation
 from .saving import clients_backend_ref
-from .screening import screen_as_part
+from .screening import storable
 
 _STATES = (*get_args(State), "purged")
 # A blank tombstone is found by nobody, so it need not know the session or task that it was bound to.
@@ -25,12 +26,14 @@ class Imported(NamedTuple):
     is_blank: bool = False
     origin: Origin = NO_ORIGIN
     superseded_by: str | None = None
+    unseen_sources: Sequence[str] = ()
+    is_reinstated: bool = False
 
 
 def read_imported(op: Operation, memory: Memory, hint: MergeHint | None) -> Imported:
     hinted = hinted_extensions(hint) if hint else {}
     if not (memory.backend_ref or memory.extensions or hinted):
-        return Imported(screen_as_part(op, memory))
+        return Imported(storable(op.services, memory))
     backend_ref, extensions = dict(memory.backend_ref or {}), dict(memory.extensions or {})
     state, view = backend_ref.pop("mgp_state", "active"), backend_ref.pop("policy_view", "raw")
     if state not in _STATES:
@@ -50,7 +53,10 @@ def read_imported(op: Operation, memory: Memory, hint: MergeHint | None) -> Impo
         "backend_ref": clients_backend_ref(op, backend_ref) or None,
         "extensions": None if memory.extensions is None and not hinted else extensions | hinted,
     }
-    return Imported(screen_as_part(op, memory.model_copy(update=kept)), state, view != "raw", origin, superseded_by)
+    if not isinstance(unseen := backend_ref.get(UNSEEN_SOURCES, []), list):
+        raise invalid(f"backend_ref.{UNSEEN_SOURCES}", "must be a list of ids")
+    memory = storable(op.services, memory.model_copy(update=kept))
+    return Imported(memory, state, view != "raw", origin, superseded_by, unseen, backend_ref.get(REINSTATED) is True)
 
 
 def redacted() -> InvalidObjectError:

@@ -59,7 +59,7 @@ async def apply_import(op: Operation, memories: Mapping[int, Memory], hint: Merg
             await _purge(op, memory_id)
         for place, item in items.items():
             if place > purged_at.get(ids[place], -1):
-                ids[place] = await apply_item(op, item, hint or NO_HINT, memories[place].backend_ref)
+                ids[place] = await apply_item(op, item, hint or NO_HINT)
             if place % _BETWEEN_PAUSES == 0:
                 await op.services.ledger.give_way()
     except MGPError as error:

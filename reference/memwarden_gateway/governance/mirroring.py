@@ -30,6 +30,6 @@ async def mirror(op: Operation, item: Imported, incoming: Version, existing: Ent
 
 
 def is_restored(item: Imported, existing: Entry) -> bool:
-    """Only a restore at the source makes a version that is active and later than one that has ended."""
+    """The feed says so, unless the memory has been updated since; then it is later than the version that ended."""
     is_later = item.memory.updated_at is not None and parse_time(item.memory.updated_at) > existing.updated_at
-    return is_later and item.state == "active" and existing.state != "active"
+    return (is_later or item.is_reinstated) and item.state == "active" and existing.state != "active"

@@ -11,15 +11,13 @@ from ..ledger.catalog import Entry
 from ..policy import Question
 from . import reach
 from .conflicts import settle_conflicts
-from .extensions import BOUND_TO, CREATOR, DAMAGED
+from .extensions import BOUND_TO, CREATOR, DAMAGED, REVIEW_ID, UNSEEN_SOURCES
 from .identity import tenant_mismatch
 from .operation import Operation
 from .refusals import conflict, needs_review, review_required
 from .versions import Version, store
 
 SENSITIVITY_RANK = {label: rank for rank, label in enumerate(get_args(Sensitivity))}
-REVIEW_ID = "memwarden:review_id"
-UNSEEN_SOURCES = "memwarden:unseen_sources"
 _SET_BY_THE_GATEWAY = (
     "tenant_id",
     "adapter",

@@ -31,19 +31,23 @@ async def update(op: Operation, payload: UpdatePayload) -> View:
     require_allowed(op, "update", existing)
     require_active(op, existing)
     current = Version(existing, await op.load(existing))
-    patched = _patched(op, current.memory.to_wire(), payload.patch)
-    memory = conform(Memory, patched, "payload", "patch")
+    memory = patched(op, current.memory, payload.patch)
     is_dated = payload.updated_at and parse_time(payload.updated_at) != existing.updated_at
     memory.updated_at = payload.updated_at if is_dated else next_updated_at(op, existing, memory.updated_at)
-    check_extensions(memory.extensions or {})
     memory = screen(op, memory)
     entry = await save(op, "update", Version(describe(op, memory, existing), memory), current)
     remember_answer(op, key, entry.memory_id, "updated")
     return op.show(entry, memory, op.decide("view", entry))
 
 
-def _patched(op: Operation, memory: Json, patch: Json) -> Json:
-    patched = dict(memory)
+def patched(op: Operation, memory: Memory, patch: Json) -> Memory:
+    result = conform(Memory, _with_patch(op, memory.to_wire(), patch), "payload", "patch")
+    check_extensions(result.extensions or {})
+    return result
+
+
+def _with_patch(op: Operation, memory: Json, patch: Json) -> Json:
+    fields = dict(memory)
     for name, value in patch.items():
         if name in _FIXED:
             if not _is_same(name, value, memory[name]):
@@ -52,12 +56,12 @@ def _patched(op: Operation, memory: Json, patch: Json) -> Json:
             if not isinstance(value, dict):
                 raise invalid(f"payload.patch.{name}", "must be an object")
             changes = clients_backend_ref(op, value) if name == "backend_ref" else value
-            patched[name] = deep_merge(memory.get(name, {}), changes)
+            fields[name] = deep_merge(memory.get(name, {}), changes)
         elif value is None and name in Memory.model_fields and name not in _NULLABLE:
-            patched.pop(name, None)
+            fields.pop(name, None)
         else:
-            patched[name] = value
-    return patched
+            fields[name] = value
+    return fields
 
 
 def _is_same(name: str, value: object, stored: object) -> bool:

@@ -66,6 +66,11 @@ def _tombstones(is_bounded: bool) -> Statement:
 
 
 _HASH_AT = Statement(select(events.c.hash).where(*matching(events, "tenant", "sequence")))
+_TIMES = Statement(
+    select(events.c.sequence, events.c.recorded_at).where(
+        *matching(events, "tenant"), among(events.c.sequence, "numbers")
+    )
+)
 _SIZES = Statement(
     select(chains.c.tenant, select(func.count()).where(catalog.c.tenant == chains.c.tenant).scalar_subquery())
     .where(chains.c.tenant > bindparam("after"))
@@ -107,6 +112,11 @@ def hash_at(session: Session, tenant: str, sequence: int) -> bytes:
     """Stands for the tenant's whole history up to that event."""
     row = session.first(_HASH_AT, tenant=tenant, sequence=sequence)
     return row[0] if row else b""
+
+
+def times_of(session: Session, tenant: str, entries: Collection[Entry]) -> dict[int, int]:
+    """When each entry's last change was recorded, by its sequence."""
+    return dict(session.all(_TIMES, tenant=tenant, numbers=session.listed({entry.sequence for entry in entries})))
 
 
 def tenant_sizes(session: Session, after: str, limit: int) -> list[tuple[str, int]]:

@@ -14,7 +14,8 @@ reviews = Table(
     metadata,
     key("tenant"),
     key("review_id"),
-    *required(Text, "status", "operation", "memory_id", "cause", "request_id", "credential", "role", "context"),
+    *required(Text, "status", "operation", "memory_id", "cause", "request_id", "credential", "role"),
+    *required(Text, "bindings", "context"),
     *required(BigInteger, "sequence", "created_at"),
     *required(LargeBinary, "subject_hash", "acting_hash", "base_hash"),
     *optional(LargeBinary, "request_hash", "retry_key_hash", "retry_body_hash"),
@@ -43,6 +44,7 @@ class ReviewRow(NamedTuple):
     request_id: str
     credential: str
     role: Any
+    bindings: str
     context: str
     sequence: int
     created_at: int

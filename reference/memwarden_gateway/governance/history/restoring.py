@@ -11,7 +11,7 @@ from memwarden_adapters.router import HOLDING
 from ...ledger import quarantine
 from ...ledger.catalog import Entry
 from .. import reach
-from ..conflicts import _are_rivals
+from ..conflicts import are_rivals
 from ..content import damaged, encode
 from ..describing import Origin, describe
 from ..operation import Operation
@@ -104,7 +104,7 @@ def has_lapsed(op: Operation, entry: Entry) -> bool:
 async def rivals_of(op: Operation, entry: Entry) -> list[Entry]:
     if entry.slot_hash is None or entry.state_at(op.now) != "active":
         return []
-    return [other for other in await op.active_by("slot_hash", entry.slot_hash) if _are_rivals(op, entry, other)]
+    return [other for other in await op.active_by("slot_hash", entry.slot_hash) if are_rivals(op, entry, other)]
 
 
 def supersede(op: Operation, entry: Entry, rival: Entry) -> None:

@@ -9,13 +9,16 @@ from ..operation import Operation, Request, RetryKey
 from ..refusals import conflict, require_active
 from ..replay import remember_answer
 from ..saving import require_allowed, save
+from ..screening import screen
 from ..versions import Version, next_updated_at
 from .held import context_of
 from .holdable import BY_NAME, HOLDABLE, base_of, touched
 
 
 def request_of(review: ReviewRow) -> Request:
-    caller = Caller(Identity(review.credential, review.role), context_of(review), review.tenant)
+    context = context_of(review)
+    identity = Identity.recalled(review.credential, review.role, review.tenant, context, review.bindings.split())
+    caller = Caller(identity, context, review.tenant)
     return Request(caller, BY_NAME[review.operation], review.request_id, review.memory_id)
 
 
@@ -38,7 +41,7 @@ async def carry_out(op: Operation, review: ReviewRow, proposed: Memory | None) -
         payload = op.request.endpoint.payload.model_validate({"memory_id": review.memory_id, "reason": review.reason})
         await HOLDABLE[op.request.endpoint](op, payload)
         return
-    proposed, previous = proposed, None
+    proposed, previous = screen(op, proposed), None
     if existing := await op.entry(review.memory_id):
         require_active(op, existing)
         previous = Version(existing, await op.load(existing))

@@ -16,16 +16,14 @@ from memwarden.protocol._review import (
 )
 
 from ...contract.problems import invalid
-from ...contract.validation import conform
 from ...ledger import reviews
 from ...ledger.catalog import Entry
 from ...ledger.reviews import ReviewRow
 from .. import reach
-from ..extensions import check_extensions
 from ..operation import Operation
 from ..refusals import conflict
 from ..tokens import make_token, read_token
-from ..update import _patched
+from ..update import patched
 from .carrying_out import carry_out, rehearse, request_of
 from .differences import differences
 from .held import HeldRequests, labels_of, shown, summary_of
@@ -88,8 +86,7 @@ async def approve(op: Operation, approval: Approval) -> Review:
     if approval.patch is not None:
         if proposed is None:
             raise invalid("payload.patch", f"cannot go with a request to {review.operation}")
-        proposed = conform(Memory, _patched(op, proposed.to_wire(), approval.patch), "payload", "patch")
-        check_extensions(proposed.extensions or {})
+        proposed = patched(op, proposed, approval.patch)
     await carry_out(requester, review, proposed)
     reason = "approved" if approval.patch is None else "approved_with_edits"
     requester.event.decision = requester.event.decision.model_copy(update={"reason_code": reason})

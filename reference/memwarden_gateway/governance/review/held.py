@@ -78,11 +78,16 @@ class HeldRequests:
         for subject_hash in reach.subjects_by_hash(self._hasher, op.caller):
             tie = self._tie(memory_id, subject_hash)
             own += await op.rely_on(partial(reviews.tied_to, tenant=op.tenant, memory_hash=tie))
-        for review in own:
-            op.on_commit(lambda session, _, review=review: self._withdraw(session, review))  # type: ignore[misc]
-        if own:
-            op.allow("review_withdrawn")
-        return bool(own)
+        proposals = [(review, proposed) for review in own if (proposed := await self.proposed(op, review))]
+        for review, proposed in proposals:
+            op.require("purge", labels_of(op, review, proposed))
+
+        def withdraw(session: Session, _: int) -> None:
+            for review, _proposed in proposals:
+                self._withdraw(session, review)
+
+        op.on_commit(withdraw)
+        return bool(proposals)
 
     async def of_subject(self, op: Operation, subject_hash: bytes) -> list[Review]:
         found = await op.read(partial(reviews.of_subject, tenant=op.tenant, subject_hash=subject_hash), heavy=True)

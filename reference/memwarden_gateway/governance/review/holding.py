@@ -19,11 +19,11 @@ from ...ledger import reviews
 from ...ledger.reviews import ReviewRow
 from ...policy.hook import denial
 from .. import reach
+from ..extensions import REVIEW_ID
 from ..identity import Caller
 from ..operation import REVIEW_REQUIRED, Hold, Operation
 from ..refusals import conflict
 from ..replay import canonical_json
-from ..saving import REVIEW_ID
 from .held import HeldRequests, labels_of, summary_of
 from .holdable import BY_NAME, HOLDABLE, base_of, touched
 
@@ -103,6 +103,7 @@ async def _queue(op: Operation, trial: Operation, payload: WireModel) -> tuple[R
             request_id=op.request.request_id,
             credential=caller.identity.credential,
             role=caller.identity.role,
+            bindings=" ".join(caller.identity.bindings),
             context=context,
             sequence=0,
             created_at=op.now,

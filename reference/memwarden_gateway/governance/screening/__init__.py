@@ -15,15 +15,6 @@ def screen(op: Operation, memory: Memory) -> Memory:
     return memory
 
 
-def screen_as_part(op: Operation, memory: Memory) -> Memory:
-    """For one memory of an import, which stands or falls as a whole: its findings join those of the others."""
-    if not isinstance(op.findings, Findings):
-        return screen(op, memory)
-    memory = storable(op.services, memory)
-    op.findings.include(memory)
-    return memory
-
-
 def storable(services: Services, memory: Memory) -> Memory:
     flat, limit = flattened(memory), services.settings.max_memory_bytes
     # Saving would refuse it too, but only after all of it had been searched.

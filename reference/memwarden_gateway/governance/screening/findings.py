@@ -1,6 +1,7 @@
 """What screening tells policy about content that policy itself never sees."""
 
 from collections.abc import Collection, Iterator
+from functools import cached_property
 
 from memwarden.protocol import Memory
 from memwarden_adapters.text.analysis import normalise
@@ -15,11 +16,7 @@ class Findings(Collection[str]):
     """Nothing is searched until a policy looks, and most never do."""
 
     def __init__(self, memory: Memory) -> None:
-        self._unread = [memory]
-        self._found: set[str] = set()
-
-    def include(self, memory: Memory) -> None:
-        self._unread.append(memory)
+        self._memory = memory
 
     def __contains__(self, kind: object) -> bool:
         return kind in self._kinds
@@ -30,11 +27,9 @@ class Findings(Collection[str]):
     def __len__(self) -> int:
         return len(self._kinds)
 
-    @property
+    @cached_property
     def _kinds(self) -> set[str]:
-        while self._unread:
-            self._found.update(_found_in(self._unread.pop()))
-        return self._found
+        return set(_found_in(self._memory))
 
 
 def _found_in(memory: Memory) -> Iterator[str]:

@@ -10,7 +10,7 @@ down_revision = "0004"
 
 
 def upgrade() -> None:
-    required = ("status", "operation", "memory_id", "cause", "request_id", "credential", "role", "context")
+    required = ("status", "operation", "memory_id", "cause", "request_id", "credential", "role", "bindings", "context")
     optional = ("reason", "handle", "decided_by", "decision_reason")
     create_table(
         "reviews",
