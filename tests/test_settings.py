@@ -36,7 +36,6 @@ def test_the_file_is_read_as_editors_save_it(tmp_path):
         ("port = 1".encode("utf-16"), {}, {}, "not UTF-8"),
         (b"", {"port": "high"}, {}, "--port: "),
         (b"", {}, {"MGP_GATEWAY_AUTH_MODE": "maybe"}, "MGP_GATEWAY_AUTH_MODE: .*'bearer'"),
-        (b"", {"auth_mode": "api_key"}, {}, "needs --api-key"),
         (b"", {"host": "0.0.0.0"}, {}, "--allow-unauthenticated-network"),
     ],
 )

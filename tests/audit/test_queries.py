@@ -144,3 +144,10 @@ def test_the_command_filters_and_shows_a_blanked_event_as_erased(gateway, ana, c
     assert cli(*tail).stdout.splitlines()[1].count("(erased)") == 4
     blanked = gateway.admin().entries(decision="deny")[0]
     assert (blanked["is_blanked"], "credential" in blanked) == (True, False)
+
+
+def test_a_client_that_sends_no_newer_field_is_sent_none(start_gateway):
+    admin = start_gateway().admin()
+    admin.write(), admin.write()
+    page = admin.call("ext/audit/tail", after=0, limit=1).data
+    assert (set(page), page["cursor"], "credential" in page["entries"][0]) == ({"entries", "cursor"}, 1, False)

@@ -581,6 +581,15 @@ PUBLIC_NAMES = {
         TransportProfile UpdatePayload View WireModel WritePayload WriteResult
         CancelTaskRequest ExecutionMode ExportPage ExportPayload ImportPayload ImportResult Neighbor NeighborsPage
         NeighborsPayload SyncPage SyncPayload Task TaskReply TaskRequest TaskStatus TenantSize TenantsPage TenantsQuery
+        ApiKey Approval AuditExportPage AuditExportQuery BackendReach ChainAnchor CheckpointPage CheckpointQuery
+        CreateKeyPayload CreatedKey EarlierVersion ErasureCounts ErasureReceipt ErasureRequest ErasureResult
+        ExplainPayload Exposure FieldChange HistoryPage HistoryQuery HoldPage HoldPlacement HoldQuery HoldRelease
+        KeysPage KeysQuery LegalHold LineageLink LineagePage LineageQuery MemoryLabels MemoryVersion NotRestored
+        PolicyExplanation PolicyRule PolicyStatus PolicyStatusQuery QueuedMemory RecoverPayload RecoveriesPage
+        RecoveriesQuery Recovery RecoveryItem RecoveryQuery RecoveryReport RecoverySelector ReinstatePayload Rejection
+        RestoredView RetentionItem RetentionPage RetentionQuery Review ReviewDetail ReviewLookup ReviewPage
+        ReviewQuery ReviewSubmission RevokeKeyPayload RevokedKey RollbackPayload SealedEvent SigningKey
+        SigningKeyQuery SubjectAccess SubjectExportPage SubjectExportQuery UndoRecoveryPayload UndoRecoveryResult
     """,
 }
 

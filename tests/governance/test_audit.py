@@ -139,7 +139,8 @@ def test_tampering_shows(gateway, ana, tampering, problem):
 def test_the_format_lets_an_erasure_blank_a_persons_details(gateway, ana, admin):
     ana.write()
     erasure = Event(
-        **dict.fromkeys(("operation", "role", "credential", "policy_version", "backend", "request_id", "target"), "x"),
+        **dict.fromkeys(("role", "credential", "policy_version", "backend", "request_id", "target"), "x"),
+        operation="ext/subject/erase",
         recorded_at=0,
         action="purge",
         context=PolicyContext(actor_agent="x", acting_for_subject=user("operator"), requested_action="purge"),

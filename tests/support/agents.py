@@ -156,4 +156,4 @@ class Agent:
         return self.call("audit/query", **{"limit": 1000, **filters}).data["events"]
 
     def entries(self, **filters):
-        return self.call("ext/audit/tail", **{"limit": 1000, **filters}).data["entries"]
+        return self.call("ext/audit/tail", **{"limit": 1000, "in_full": True, **filters}).data["entries"]

@@ -164,3 +164,46 @@ def test_another_process_finishes_a_task_after_kill_9(start_process, store):
     assert sorted(states(stored)) == sorted((name, "active") for name in ids(memories))
     steps = [event["result_count"] for event in admin.events(request_id=task["request_id"]) if "result_count" in event]
     assert steps == [500] * 12
+
+
+def test_a_purge_reaches_an_id_that_is_only_queued(start_gateway):
+    gateway = start_gateway()
+    ana = gateway.agent()
+    task_id = start_task(ana, "import", memories=[ana.memory(memory_id="a"), ana.memory(memory_id="b")])
+    assert (gateway.agent("bo").end("purge", "b").status, ana.end("purge", "a").status) == (404, 200)
+    assert outcome(ana, task_id)["result"]["memory_ids"] == ids(ana.exported()) == ["b"]
+
+
+def test_a_later_tombstone_cancels_a_memory_in_an_earlier_step(start_gateway):
+    ana = start_gateway().agent()
+    ana.write("old", memory_id="x")
+    filler = [ana.memory(backend_ref={"mgp_state": "expired"}) for _ in range(500)]
+    memories = [
+        ana.memory("other", memory_id="x"),
+        *filler,
+        ana.memory(memory_id="x", backend_ref={"mgp_state": "purged"}),
+    ]
+    assert (outcome(ana, start_task(ana, "import", memories=memories))["status"], ana.exported()) == ("completed", [])
+
+
+class KeepsRecords(MemoryAdapter):
+    is_stubborn = True
+
+    async def remove(self, partition, handles):
+        if not self.is_stubborn:
+            await super().remove(partition, handles)
+
+
+def test_an_imported_purge_is_not_done_until_the_backend_confirms_it(start_gateway):
+    backend = KeepsRecords()
+    gateway = start_gateway(adapter="faulty", backend=backend)
+    ana = gateway.agent()
+    gone = [ana.memory(memory_id=ana.write().id, backend_ref={"mgp_state": "purged"})]
+    task_id = start_task(ana, "import", memories=gone)
+    for _ in range(2):
+        assert ana.task("get", task_id).data["task"]["status"] == "running"
+        gateway.clock.advance(3)
+    assert ana.load(gone).refusal == (502, "purge_incomplete")
+    backend.is_stubborn = False
+    assert ana.load(gone).status == 200
+    assert outcome(ana, task_id)["status"] == "completed"

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from . import audit, backup, compliance, history, keys, memories, policy, review, serve, subjects, transfer
+from . import audit, backup, compliance, history, keys, memories, policy, retention, review, serve, subjects, transfer
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
@@ -18,7 +18,7 @@ app.command()(backup.backup)
 app.command()(backup.restore)
 app.command()(compliance.compliance)
 app.add_typer(audit.app, name="audit")
-for topic in (keys, policy, review, history, subjects):
+for topic in (keys, policy, review, history, subjects, retention):
     topic.register(app)
 
 

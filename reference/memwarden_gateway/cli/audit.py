@@ -86,7 +86,7 @@ def tail(
         filters = {name: value for name, value in given.items() if value}
 
         def ask(**place: object) -> "AuditTail":
-            return client.tail_audit(caller.build("read"), {**filters, "limit": _PAGE, **place}).data
+            return client.tail_audit(caller.build("read"), {**filters, "in_full": True, "limit": _PAGE, **place}).data
 
         page = ask(after=0) if everything else ask(limit=limit)
         if not (page.entries or as_json or follow):

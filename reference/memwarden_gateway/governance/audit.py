@@ -13,6 +13,8 @@ from .operation import Operation
 from .tokens import make_token, read_token
 
 _DEFAULT_LIMIT = 50
+# Replies are closed objects, so a client that sends no more than these is sent no field that it might refuse.
+_KNOWN_TO_EVERY_CLIENT = {*AuditFilters.model_fields, "subject", "after", "in_full"}
 
 
 async def query_audit(op: Operation, query: AuditQuery) -> AuditPage:
@@ -43,9 +45,12 @@ async def tail_audit(op: Operation, query: AuditTailQuery) -> AuditTail:
     found = await _find(op, query, after, until, limit + is_forward, showings_too=True, newest=not is_forward)
     entries = found[:limit]
     op.event.result_count = len(entries)
+    cursor = until if len(found) <= limit else entries[-1].sequence
+    if not query.in_full and query.model_fields_set <= _KNOWN_TO_EVERY_CLIENT:
+        plain = [entry.model_copy(update={"credential": None, "is_blanked": None}) for entry in entries]
+        return AuditTail(entries=plain, cursor=cursor)
     if len(found) <= limit:
-        return AuditTail(entries=entries, cursor=until)
-    cursor = entries[-1].sequence
+        return AuditTail(entries=entries, cursor=cursor)
     return AuditTail(entries=entries, cursor=cursor, next_token=make_token(op, filters, f"{cursor}.{until}"))
 
 

@@ -78,7 +78,7 @@ class Pending:
         backend, partition, handle = copy or Copy(entry.backend, entry.partition, entry.handle)
         self.change.content_bytes += entry.size
         if self.additions.pop(handle, None) is None:
-            self.discards.append((entry.memory_id, Copy(backend, _home(backend, partition), handle)))
+            self.discards.append((entry.memory_id, Copy(backend, home_of(backend, partition), handle)))
 
     def as_placed(self, entry: Entry) -> Entry:
         intent = self.intents.get(entry.handle)
@@ -101,7 +101,7 @@ class ContentStore:
         """Leaves out any memory whose content is not exactly what the ledger recorded."""
         by_place: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         for entry in entries:
-            by_place[entry.backend, _home(entry.backend, entry.partition)].append(entry)
+            by_place[entry.backend, home_of(entry.backend, entry.partition)].append(entry)
         memories = {}
         for (backend, home), group in by_place.items():
             bodies = await self._router.fetch(backend, home, [entry.handle for entry in group])
@@ -117,7 +117,7 @@ class ContentStore:
     def add(self, pending: Pending, entry: Entry, backend: str, memory: Memory, body: str) -> Entry:
         """Notes a version to store, and returns the entry pointing at it."""
         key = new_key()
-        pending.additions[key] = Addition(backend, _home(backend, entry.partition), memory, body)
+        pending.additions[key] = Addition(backend, home_of(backend, entry.partition), memory, body)
         pending.change.content_bytes += len(body)
         return entry._replace(backend=backend, handle=key, body_hash=self.hash_of(body), size=len(body))
 
@@ -208,6 +208,6 @@ class ContentStore:
         return adapter if isinstance(adapter, SqlAdapter) and adapter.database is self._ledger.database else None
 
 
-def _home(backend: str, partition: str) -> str:
+def home_of(backend: str, partition: str) -> str:
     """The holding store may share tables with the serving backend, so its partitions have names of their own."""
     return f"held-{partition}" if backend == HOLDING else partition

@@ -45,6 +45,7 @@ from .review import routes as review
 from .review.holding import held_if_needed
 from .search import search
 from .subjects import routes as subjects
+from .subjects.discretion import discreet
 from .task_polls import TaskPolls
 from .task_runner import TaskRunner
 from .tenants import list_tenants
@@ -111,7 +112,7 @@ class Gateway:
         request = Request(caller, endpoint, envelope.request_id, _target_of(endpoint, payload))
         refusal = throttled or caller.refusal(self.settings) or caller.overclaim()
         if refusal := refusal or route_refusal(endpoint, identity, payload):
-            raise await self._turn_away(request, refusal)
+            raise await self._turn_away(discreet(self.services.ledger.hasher, request, payload), refusal)
         if (admitted := as_admitted(endpoint, identity)) is not identity:
             request = replace(request, caller=Caller(admitted, caller.context, header_tenant))
         if endpoint is endpoints.WRITE_BATCH:

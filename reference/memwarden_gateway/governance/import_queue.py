@@ -17,8 +17,12 @@ from ..ledger.commits import Stale, Step
 from ..ledger.tasks import Item, TaskRow
 from . import reach
 from .content import decode, encode
+from .describing import Origin, describe
 from .operation import Operation, Services
 from .screening import storable
+
+# Only its labels are judged, so its session or task does not matter.
+_UNBOUND = Origin(bound_to="queued")
 
 
 class ImportQueue:
@@ -32,7 +36,7 @@ class ImportQueue:
 
     def stage(self, tenant: str, task_id: str, memories: Sequence[Memory]) -> tuple[Step, int]:
         """Returns the step that queues the memories, and how much content it moves."""
-        home = self._home(task_id)
+        home = self.home_of(task_id)
         memories = [storable(self._services, memory) for memory in memories]
         records = [
             Record(partition=home, key=new_key(), memory_id=memory.memory_id, text="", body=encode(memory))
@@ -50,7 +54,7 @@ class ImportQueue:
 
     async def load(self, op: Operation, task: TaskRow, start: int, stop: int) -> dict[Item, Memory]:
         items = await op.rely_on(lambda session: tasks.queued(session, task, start, stop), heavy=True)
-        bodies = await self._router.fetch(HOLDING, self._home(task.task_id), [item.handle for item in items])
+        bodies = await self._router.fetch(HOLDING, self.home_of(task.task_id), [item.handle for item in items])
         if len(bodies) < len(items):
             if await op.read(lambda session: tasks.queued(session, task, start, stop), heavy=True) != items:
                 raise Stale
@@ -62,21 +66,33 @@ class ImportQueue:
         tasks.mark_applied(session, tenant, items)
 
     def drop_rest(self, session: Session, task: TaskRow) -> None:
-        self._drop(session, task.tenant, tasks.queued(session, task, 0, task.total))
+        self.drop(session, task.tenant, tasks.queued(session, task, 0, task.total))
 
     def drop_copies(self, session: Session, entry: Entry, before: int) -> None:
         """For a purge, which outranks each import that was accepted `before` it."""
         copies = tasks.queued_copies(session, entry.tenant, entry.memory_id, entry.subject_hash, before)
-        self._drop(session, entry.tenant, copies)
+        self.drop(session, entry.tenant, copies)
 
-    def _drop(self, session: Session, tenant: str, items: Sequence[Item]) -> None:
+    async def withdraw_own(self, op: Operation, memory_id: str) -> bool:
+        """For a purge of an id that is only queued. The caller must be one who could purge it once stored."""
+        own = []
+        for item in await op.rely_on(lambda session: tasks.queued_under(session, op.tenant, memory_id)):
+            bodies = await self._router.fetch(HOLDING, self.home_of(item.task_id), [item.handle])
+            for memory in map(decode, bodies.values()):
+                if reach.acts_for(op.caller, memory.subject.kind, memory.subject.id):
+                    op.require("purge", describe(op, memory.model_copy(update={"extensions": None}), origin=_UNBOUND))
+                    own.append(item)
+        op.on_commit(lambda session, _: self.drop(session, op.tenant, own))
+        return bool(own)
+
+    def drop(self, session: Session, tenant: str, items: Sequence[Item]) -> None:
         if items:
             self._remove(session, items)
             tasks.drop_items(session, tenant, items)
 
     def _remove(self, session: Session, items: Sequence[Item]) -> None:
         for task_id, group in groupby(items, attrgetter("task_id")):
-            self._holding.stage_remove(self._home(task_id), [item.handle for item in group])(session)
+            self._holding.stage_remove(self.home_of(task_id), [item.handle for item in group])(session)
 
-    def _home(self, task_id: str) -> str:
+    def home_of(self, task_id: str) -> str:
         return f"queued-{self._hasher.digest('queue', task_id).hex()}"

@@ -14,7 +14,7 @@ from .import_replay import earlier_import, import_key, remember_import
 from .imported import read_imported
 from .lifecycle import require_endable
 from .operation import Operation
-from .purge import _confirm, destroy_with_derivatives
+from .purge import behind_aliases, confirm, destroy_with_derivatives
 from .refusals import conflict
 from .write import NO_HINT
 
@@ -55,6 +55,7 @@ async def apply_import(op: Operation, memories: Mapping[int, Memory], hint: Merg
         await _refuse_sources_purged_meanwhile(op, memories.values())
         # Purges go first, and cancel whatever came before them in the list.
         purged_at = {ids[place]: place for place, item in items.items() if item.state == "purged"}
+        purged_at |= {real: purged_at[alias] for alias, real in (await behind_aliases(op, purged_at)).items()}
         for memory_id, place in purged_at.items():  # noqa: B007
             await _purge(op, memory_id)
         for place, item in items.items():
@@ -111,4 +112,4 @@ async def _purge(op: Operation, memory_id: str) -> None:
         op.record_side_effect(action="purge", target=memory_id, links=[])
         await destroy_with_derivatives(op, entry)
     elif not op.services.content.is_joined and await op.was_purged(memory_id):
-        op.after_commit.append(partial(_confirm, op, memory_id))
+        op.after_commit.append(partial(confirm, op, memory_id))

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from functools import partial
 
 from memwarden.protocol import Link, PurgePayload, PurgeResult
-from memwarden_adapters.router import backend_error
 from memwarden_adapters.sql.session import Session
 
 from ..clock import format_time
@@ -16,7 +15,7 @@ from .debts import owe_scrub
 from .import_queue import ImportQueue
 from .lifecycle import note_reason, require_endable
 from .operation import Operation
-from .refusals import can_end
+from .refusals import can_end, purge_incomplete
 from .replay import refuse_late_retry
 from .review.held import HeldRequests
 from .subjects.holding import require_no_hold
@@ -29,11 +28,12 @@ async def purge(op: Operation, payload: PurgePayload) -> PurgeResult:
         require_endable(op, "purge", entry)
         await refuse_late_retry(op, payload, root)
         await destroy_with_derivatives(op, entry)
-    elif await HeldRequests(op.services).withdraw_own(op, root):
-        op.after_commit.append(partial(_confirm, op, root))
+    elif await HeldRequests(op.services).withdraw_own(op, root) | await ImportQueue(op.services).withdraw_own(op, root):
+        op.on_commit(lambda session, _: owe_scrub(session))
+        op.after_commit.append(partial(confirm, op, root))
     elif await op.was_purged(root):
         op.allow("already_purged")
-        op.after_commit.append(partial(_confirm, op, root))
+        op.after_commit.append(partial(confirm, op, root))
         # A tombstone does not say whose it was, and an admin reaches them all.
         op.event.is_for_subject = not op.caller.is_privileged
     else:
@@ -49,7 +49,7 @@ async def destroy_with_derivatives(op: Operation, entry: Entry) -> None:
         await _destroy(op, each, entry.memory_id)
     op.on_commit(lambda session, _: quarantine.forget(session, op.tenant, (each.memory_id for each in doomed)))
     op.on_commit(lambda session, _: owe_scrub(session))
-    op.after_commit.append(partial(_confirm, op, entry.memory_id))
+    op.after_commit.append(partial(confirm, op, entry.memory_id))
 
 
 async def behind_aliases(op: Operation, purged_ids: Collection[str]) -> dict[str, str]:
@@ -105,14 +105,9 @@ async def _destroy(op: Operation, entry: Entry, root: str) -> None:
     op.on_commit(forget)
 
 
-async def _confirm(op: Operation, root: str) -> None:
+async def confirm(op: Operation, root: str) -> None:
     op.services.work_owed.set()
     op.pending.removals = [debt for debt in op.pending.removals if debt.memory_id not in op.draft.purged]
     removals = await op.read(lambda session: owed.of_purge(session, op.tenant, root))
     if unpaid := await op.services.content.debts.pay(removals):
-        backend = unpaid[0].backend
-        message = (
-            f"The memory is hidden, but the {backend} backend has not confirmed its removal. "
-            "The gateway keeps trying; repeat the purge to learn when it is done."
-        )
-        raise backend_error(backend, "purge_incomplete", message, retryable=True)
+        raise purge_incomplete(unpaid[0].backend)

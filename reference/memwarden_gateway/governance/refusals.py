@@ -1,6 +1,7 @@
-"""The 409s that more than one operation gives."""
+"""The errors that more than one operation gives."""
 
-from memwarden import ConflictUnresolvedError
+from memwarden import BackendError, ConflictUnresolvedError
+from memwarden_adapters.router import backend_error
 
 from ..ledger.catalog import Entry
 from ..policy import Question
@@ -30,3 +31,11 @@ def can_end(op: Operation, question: Question, entry: Entry) -> bool:
 def review_required(entry: Entry) -> ConflictUnresolvedError:
     message = "The memory's retention policy lets only a reviewer or an admin end it or shorten its life."
     return conflict("review_required", message, entry)
+
+
+def purge_incomplete(backend: str) -> BackendError:
+    message = (
+        f"The memory is hidden, but the {backend} backend has not confirmed its removal. "
+        "The gateway keeps trying; repeat the purge to learn when it is done."
+    )
+    return backend_error(backend, "purge_incomplete", message, retryable=True)

@@ -17,9 +17,11 @@ from .exporting import Selection, is_included, select_page, show_page, starting_
 from .identity import Caller, Identity
 from .import_queue import ImportQueue
 from .import_replay import earlier_import, import_key, remember_import
-from .importing import apply_import, check_hint
+from .importing import apply_import, cancelling_before_purges, check_hint
 from .operation import Operation, Request
 from .performer import Withdrawn
+from .refusals import purge_incomplete
+from .screening import storable_hint
 
 # Long enough for a cancel that is sent at once to win.
 _START_DELAY = SECOND // 2
@@ -41,8 +43,10 @@ async def accept(op: Operation, payload: ExportPayload | ImportPayload) -> TaskR
             return await report(op, earlier)
         op.allow("task_accepted")
         remember_import(op, key, {"task_id": task_id})
-        queue = ImportQueue(op.services)
-        enqueue, size = await asyncio.to_thread(queue.stage, op.tenant, task_id, payload.memories)
+        if payload.merge_hint:
+            payload = payload.model_copy(update={"merge_hint": storable_hint(op.services, payload.merge_hint)})
+        queue, memories = ImportQueue(op.services), cancelling_before_purges(payload.memories)
+        enqueue, size = await asyncio.to_thread(queue.stage, op.tenant, task_id, memories)
         op.on_commit(enqueue)
         op.pending.change.content_bytes += size
     else:
@@ -87,8 +91,18 @@ async def step(op: Operation, task: TaskRow) -> TaskRow:
     """Does the next part of the work. Its progress is in the same commit, so no part is done twice or skipped."""
     if not await op.rely_on(partial(tasks.is_as_seen, task=task)):
         raise Withdrawn
-    if task.operation == "import":
+    if task.operation == "import" and task.progress == task.total:
+        if await op.read(partial(tasks.owes_a_purge, task=task)):
+            raise purge_incomplete(op.services.router.serving)
+        op.allow("purges_confirmed")
+    elif task.operation == "import":
         task = await _import_more(op, task)
+        if not op.services.content.is_joined and (
+            op.after_commit or await op.read(partial(tasks.owes_a_purge, task=task))
+        ):
+            # It is complete only once the backend has confirmed its purges, which a last step waits for.
+            op.on_commit(lambda session, _: tasks.put_progress(session, task))
+            return task
     else:
         rows, next_token, cursor = await select_page(op, _options(task))
         kept = [{"tombstone": _tombstone_to_json(row)} if isinstance(row, Tombstone) else row.memory_id for row in rows]

@@ -8,6 +8,7 @@ from sqlalchemy import BigInteger, bindparam, delete, insert, literal_column, or
 
 from memwarden_adapters.sql.session import Row, Session, Statement, among, matching, upsert
 
+from .naming import alias_of
 from .tables import catalog, chains, tombstones, versions
 
 State: TypeAlias = Literal["active", "expired", "revoked", "deleted"]
@@ -134,7 +135,7 @@ _EARLIER = Statement(select(*(versions.c[name] for name in Copy._fields)).where(
 _DROP_VERSIONS = Statement(delete(versions).where(*_OF_MEMORY))
 _BURY = Statement(upsert(tombstones))
 _OF_PURGES = select(tombstones.c.partition).where(*matching(tombstones, "tenant"), tombstones.c.is_purge)
-_GRAVES = Statement(_OF_PURGES.where(*matching(tombstones, "memory_id")))
+_GRAVES = Statement(_OF_PURGES.where(among(tombstones.c.memory_id, "ids")))
 _BURIED_SINCE = Statement(
     _OF_PURGES.where(among(tombstones.c.memory_id, "ids"), tombstones.c.sequence > bindparam("since")).limit(1)
 )
@@ -206,12 +207,17 @@ def leave_tombstone(session: Session, entry: Entry, sequence: int, *, is_purge: 
 
 
 def any_buried_since(session: Session, tenant: str, ids: Iterable[str], sequence: int) -> bool:
-    return session.first(_BURIED_SINCE, tenant=tenant, ids=session.listed(ids), since=sequence) is not None
+    return session.first(_BURIED_SINCE, tenant=tenant, ids=_or_aliases(session, ids), since=sequence) is not None
 
 
 def buried_in(session: Session, tenant: str, memory_id: str) -> set[str]:
     """The partitions from which this id has been purged."""
-    return {row[0] for row in session.all(_GRAVES, tenant=tenant, memory_id=memory_id)}
+    return {row[0] for row in session.all(_GRAVES, tenant=tenant, ids=_or_aliases(session, [memory_id]))}
+
+
+def _or_aliases(session: Session, ids: Iterable[str]) -> object:
+    """An erasure leaves the tombstone of an id that named its subject under an alias."""
+    return session.listed(name for memory_id in ids for name in (memory_id, alias_of(memory_id)))
 
 
 def _plain_until(entry: Entry) -> int | None:

@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, delete, insert, null, select, update
 
 from memwarden_adapters.sql.session import Session, Statement, among, matching, upsert
 
-from .tables import task_items, tasks
+from .tables import owed, task_items, tasks
 
 
 class TaskRow(NamedTuple):
@@ -75,6 +75,7 @@ _ADD_ITEM = Statement(insert(task_items))
 _QUEUED = Statement(
     _ITEMS.where(*_OF_TASK, _i.place >= bindparam("start"), _i.place < bindparam("stop"), _IS_QUEUED).order_by(_i.place)
 )
+_QUEUED_UNDER = Statement(_ITEMS.where(*matching(task_items, "tenant", "memory_id"), _IS_QUEUED))
 _QUEUED_COPIES = Statement(
     _ITEMS.where(
         *matching(task_items, "tenant", "memory_id", "subject_hash"),
@@ -90,6 +91,11 @@ _AMONG_ITEMS = Statement(
         _i.task_id == tasks.c.task_id,
         among(_i.memory_id, "ids"),
     )
+)
+_OWED_PURGE = Statement(
+    select(owed.c.key)
+    .where(*matching(owed, "tenant"), owed.c.purge_of.in_(select(_i.memory_id).where(*_OF_TASK)))
+    .limit(1)
 )
 _THIS_ITEM = (_i.tenant == bindparam("of_tenant"), _i.task_id == bindparam("of_task"), _i.place == bindparam("at"))
 _MARK_APPLIED = Statement(update(task_items).values(memory_id=bindparam("id"), handle=null()).where(*_THIS_ITEM))
@@ -153,9 +159,17 @@ def queued_copies(session: Session, tenant: str, memory_id: str, subject_hash: b
     return list(map(Item._make, rows))
 
 
+def queued_under(session: Session, tenant: str, memory_id: str) -> list[Item]:
+    return list(map(Item._make, session.all(_QUEUED_UNDER, tenant=tenant, memory_id=memory_id)))
+
+
 def among_items(session: Session, tenant: str, sequence: int, ids: Iterable[str]) -> set[str]:
     """Those of the ids that are still in the task which was accepted at `sequence`."""
     return {row[0] for row in session.all(_AMONG_ITEMS, tenant=tenant, sequence=sequence, ids=session.listed(ids))}
+
+
+def owes_a_purge(session: Session, task: TaskRow) -> bool:
+    return session.first(_OWED_PURGE, tenant=task.tenant, task_id=task.task_id) is not None
 
 
 def mark_applied(session: Session, tenant: str, items: Iterable[Item]) -> None:

@@ -12,7 +12,7 @@ from .access import AccessSettings
 from .access import is_loopback as is_loopback
 from .keeping import KeepingSettings
 from .kinds import Choice, Size, UserPath
-from .policy import PolicySettings
+from .policy import SHIPPED_POLICIES, PolicySettings
 
 SETTINGS_FILE = Path("memwarden.toml")
 # The reference gateway spells these variables MGP_GATEWAY_*, and the rest MGP_*.
@@ -125,6 +125,8 @@ def _read_file(path: Path) -> dict[str, Any]:
         if name in values:
             raise SettingsError(f"{path} sets {name} twice")
         is_path = _is_path(name) and isinstance(value, str) and value != "-"
+        if name == "policy" and value in SHIPPED_POLICIES and not (path.parent / value).is_file():
+            is_path = False
         values[name] = path.parent / Path(value).expanduser() if is_path else value
     return values
 

@@ -121,7 +121,12 @@ async def _carry_out(op: Operation, entry: Entry, due: Due) -> None:
         await destroy_with_derivatives(op, entry)
     ended = op.draft.purged | {entry.memory_id}
     recovered = await op.rely_on(partial(quarantine.items_about, tenant=op.tenant, ids=ended))
-    if any(item.is_in_force and item.outcome == "quarantined" for item in recovered):
+    hidden_at = {name: each.sequence for name, each in (await op.entries(ended)).items()} if recovered else {}
+    # A memory that has changed since it was quarantined is no longer that recovery's to restore.
+    if any(
+        item.is_in_force and item.outcome == "quarantined" and item.sequence == hidden_at[item.memory_id]
+        for item in recovered
+    ):
         raise conflict("quarantined", "A recovery can still restore this memory, or one derived from it.")
 
 

@@ -64,14 +64,6 @@ class HeldRequests:
         for review in reviews.tied_to(session, entry.tenant, self._tie(entry.memory_id, entry.subject_hash)):
             self._withdraw(session, review)
 
-    def drop_for_subject(self, session: Session, tenant: str, subject_hash: bytes) -> int:
-        """Returns how many were pending."""
-        found = reviews.of_subject(session, tenant, subject_hash)
-        for review in found:
-            self._withdraw(session, review)
-            reviews.drop(session, review)
-        return sum(review.status == "pending" for review in found)
-
     async def withdraw_own(self, op: Operation, memory_id: str) -> bool:
         """For a purge of an id that is only held. The caller must name the subject of that proposal."""
         own: list[ReviewRow] = []
@@ -88,15 +80,6 @@ class HeldRequests:
 
         op.on_commit(withdraw)
         return bool(proposals)
-
-    async def of_subject(self, op: Operation, subject_hash: bytes) -> list[Review]:
-        found = await op.read(partial(reviews.of_subject, tenant=op.tenant, subject_hash=subject_hash), heavy=True)
-        described = []
-        for review in found:
-            # What was proposed about somebody else is not this subject's to have.
-            proposed = await self.proposed(op, review) if review.subject_hash == subject_hash else None
-            described.append(summary_of(review, proposed and shown(op, review, proposed)))
-        return described
 
     def _withdraw(self, session: Session, review: ReviewRow) -> None:
         self.close(session, review, review.closed("withdrawn", self._services.clock()))

@@ -139,7 +139,7 @@ class _Filling:
             if self.is_full:
                 return after
             # It is gone if its task has applied it meanwhile.
-            for body in (await op.services.router.fetch(HOLDING, queue._home(item.task_id), [item.handle])).values():
+            for body in (await op.services.router.fetch(HOLDING, queue.home_of(item.task_id), [item.handle])).values():
                 labels = describe(op, memory := decode(body), origin=_NOT_YET_STORED)
                 view = op.show(labels, memory, op.decide("view", labels), if_expired=True)
                 self.page.queued.append(QueuedMemory(task_id=item.task_id, memory=view.memory))

@@ -18,7 +18,7 @@ from ...ledger.reviews import ReviewRow
 from ...ledger.subject_rows import Doomed
 from ...ledger.tasks import Item, TaskRow
 from .. import reach
-from ..content import _home
+from ..content import home_of
 from ..debts import REMOVAL_RETRY
 from ..import_queue import ImportQueue
 from ..operation import Services
@@ -134,7 +134,7 @@ class Holdings:
 
     def _drop_imports(self) -> None:
         session, queue = self._session, ImportQueue(self._services)
-        queue._drop(session, self._tenant, [item for item in self._items if item.handle is not None])
+        queue.drop(session, self._tenant, [item for item in self._items if item.handle is not None])
         tasks.drop_items(session, self._tenant, [item for item in self._items if item.handle is None])
         for task in self._tasks:
             queue.drop_rest(session, task)
@@ -148,7 +148,9 @@ class Holdings:
         places = sorted([*((each.backend, each.partition, each.handle) for each in self.doomed), *self._copies])
         batch, due_at = new_key(), now + REMOVAL_RETRY
         debts = (
-            Debt(self._tenant, f"{batch}{n:08x}", "", backend, _home(backend, home), handle, name.handle, True, due_at)
+            Debt(
+                self._tenant, f"{batch}{n:08x}", "", backend, home_of(backend, home), handle, name.handle, True, due_at
+            )
             for n, (backend, home, handle) in enumerate(places)
         )
         owed.put_many(session, debts)

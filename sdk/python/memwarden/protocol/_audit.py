@@ -55,6 +55,7 @@ class AuditTailQuery(AuditFilters):
     """Asks for the newest events or, with `after`, for those that follow a cursor."""
 
     subject: Omittable[Subject] = None
+    in_full: Omittable[bool] = None
     decision: Omittable[Verdict] = None
     since: Omittable[Timestamp] = None
     until: Omittable[Timestamp] = None
