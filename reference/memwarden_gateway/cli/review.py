@@ -39,7 +39,8 @@ def list_(
     """List a tenant's held requests, oldest first."""
 
     def read(client: "MGPClient", caller: "PolicyContextBuilder") -> "list[Review]":
-        found, query = [], {"status": status, "limit": 1000}
+        found: list[Review] = []
+        query: dict[str, Any] = {"status": status, "limit": 1000}
         while True:
             page = client.list_reviews(caller.build("read"), query).data
             found += page.reviews

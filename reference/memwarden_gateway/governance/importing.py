@@ -102,7 +102,7 @@ async def _refuse_sources_purged_meanwhile(op: Operation, memories: Iterable[Mem
         others = cited - tasks.among_items(session, op.tenant, since, cited)
         return catalog.any_buried_since(session, op.tenant, others, since)
 
-    if cited and await op.rely_on(is_any_purged):
+    if len(cited) > 0 and await op.rely_on(is_any_purged):
         raise conflict("source_purged", "A memory that this import is derived from was purged while it waited.")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Index, LargeBinary, Table, Text, bindparam, delete, insert, select
+from sqlalchemy import BigInteger, Index, LargeBinary, Table, Text, bindparam, delete, insert, or_, select
 
 from memwarden_adapters.sql.session import Session, Statement, matching, upsert
 
@@ -81,6 +81,11 @@ _TIED_TO = Statement(
         _c.review_id.in_(select(ties.c.review_id).where(*matching(ties, "tenant", "memory_hash"))),
     )
 )
+_OF_SUBJECT = Statement(
+    _ROWS.where(or_(_c.subject_hash == bindparam("subject"), _c.acting_hash == bindparam("subject"))).order_by(
+        _c.sequence
+    )
+)
 _PUT = Statement(upsert(reviews, replacing=[column.name for column in _c if not column.primary_key]))
 _DROP = Statement(delete(reviews).where(*matching(reviews, "tenant", "review_id")))
 _TIE = Statement(insert(ties))
@@ -105,6 +110,11 @@ def page(session: Session, tenant: str, status: str, after: int, limit: int) -> 
 
 def tied_to(session: Session, tenant: str, memory_hash: bytes) -> list[ReviewRow]:
     return _rows(session, _TIED_TO, tenant=tenant, memory_hash=memory_hash)
+
+
+def of_subject(session: Session, tenant: str, subject_hash: bytes) -> list[ReviewRow]:
+    """Those about the subject, or made for them."""
+    return _rows(session, _OF_SUBJECT, tenant=tenant, subject=subject_hash)
 
 
 def add(session: Session, review: ReviewRow, tied: Iterable[bytes]) -> None:

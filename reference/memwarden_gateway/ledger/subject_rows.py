@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Index, Table, bindparam, func, literal_column, or_, select, tuple_
+from sqlalchemy import ColumnElement, Index, Integer, Table, bindparam, func, literal_column, or_, select, tuple_
 
 from memwarden_adapters.sql.session import Row, Session, Statement, among, matching
 
@@ -35,7 +35,7 @@ def _holding_needle(table: Table, *names: str) -> ColumnElement[bool]:
 
 _c, _v, _i = catalog.c, versions.c, task_items.c
 _THEIRS = matching(catalog, "tenant", "subject_hash")
-_LIMIT = bindparam("limit")
+_LIMIT = bindparam("limit", type_=Integer)
 _DOOMED = select(*(_c[name] for name in Doomed._fields))
 _OWN = Statement(_DOOMED.where(*_THEIRS))
 _BY_ID = Statement(_DOOMED.where(*matching(catalog, "tenant"), among(_c.memory_id, "ids")))

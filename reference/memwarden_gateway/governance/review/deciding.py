@@ -138,7 +138,7 @@ async def _require_reviewable(op: Operation, review: ReviewRow) -> tuple[Entry |
     if entry and entry.subject_hash != review.subject_hash:
         # Somebody else's memory has taken the id since.
         entry = None
-    for labels in filter(None, (entry, proposed and labels_of(op, review, proposed))):
+    for labels in filter(None, (entry, labels_of(op, review, proposed) if proposed else None)):
         op.require("review", labels)
     return entry, proposed
 

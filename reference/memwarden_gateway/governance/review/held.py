@@ -41,7 +41,8 @@ class HeldRequests:
             store = self._holding.stage_add([record])
             op.pending.change.content_bytes += len(body)
             op.on_commit(lambda session, _: store(session))
-        tied = [self._tie(each.memory_id, each.subject_hash) for each in (review, *sources)]
+        tied = [self._tie(source.memory_id, source.subject_hash) for source in sources]
+        tied.append(self._tie(review.memory_id, review.subject_hash))
         op.on_commit(lambda session, sequence: reviews.add(session, review._replace(sequence=sequence), tied))
 
     async def proposed(self, op: Operation, review: ReviewRow) -> Memory | None:
