@@ -15,7 +15,7 @@ from .helpers import event, record
 
 
 def sequences(admin, **filters):
-    pages = admin.pages("ext/audit/tail", after=0, **filters)
+    pages = admin.pages("ext/audit/tail", after=0, in_full=True, **filters)
     return [entry["sequence"] for page in pages for entry in page["entries"]]
 
 
@@ -99,7 +99,7 @@ def test_paging_ends_although_each_page_adds_an_event(gateway, ana, admin):
     for _ in range(3):
         ana.write()
     assert sequences(admin, limit=1) == [1, 2, 3]
-    token = admin.call("ext/audit/tail", after=0, limit=1).data["next_token"]
+    token = admin.call("ext/audit/tail", after=0, limit=1, in_full=True).data["next_token"]
     assert admin.call("ext/audit/tail", pagination_token=token, decision="deny").status == 400
 
 

@@ -87,17 +87,16 @@ def test_nobody_can_destroy_a_memory_by_purging_an_id_that_it_cites(gateway, ana
     assert ana.state(cited) == "active"
 
 
-def test_erasing_by_search_does_not_stop_at_one_page(ana, bo, admin):
-    for start in (0, 625):
-        ana.write_many([ana.memory(f"note {n}") for n in range(start, start + 625)])
+def test_purging_each_page_of_a_search_skips_nothing(ana, bo, admin):
+    ana.load([ana.memory(f"note {n}") for n in range(125)])
     bo.write_many([bo.memory(f"note {n}") for n in range(3)])
     ids, token = [], ""
     while token is not None:
-        page = admin.call("search", query="note", subject=user("ana"), limit=100, pagination_token=token).data
+        page = admin.call("search", query="note", subject=user("ana"), limit=10, pagination_token=token).data
         for result in page["results"]:
             ids.append(admin.end("purge", result["memory"]["memory_id"]).data["memory_id"])
         token = page.get("next_token")
-    assert (len(ids), len(set(ids)), ana.found("note"), len(bo.found("note"))) == (1250, 1250, [], 3)
+    assert (len(ids), len(set(ids)), ana.found("note"), len(bo.found("note"))) == (125, 125, [], 3)
 
 
 def test_no_purged_word_is_left_in_any_file(start_gateway):

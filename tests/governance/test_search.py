@@ -100,9 +100,10 @@ def test_filters_apply_before_the_limit(ana, bo, crowd):
         "other scope": {"scope": "session"},
     }
     ana.write("tea, in a much longer and so weaker memory")
-    ids = writer.write_many([writer.memory("tea", **labels.get(crowd, {})) for _ in range(500)])
-    for memory_id in ids if crowd == "revoked" else ():
-        ana.end("revoke", memory_id)
+    crowding = [writer.memory("tea", **labels.get(crowd, {})) for _ in range(500)]
+    assert writer.load(crowding).status == 200
+    if crowd == "revoked":
+        assert ana.load([{**memory, "backend_ref": {"mgp_state": "revoked"}} for memory in crowding]).status == 200
     intent = {"query_text": "tea", "time_scope": {"since": "2025-01-01T00:00:00Z"}}
     page = ana.call("search", intent=intent, types=["semantic_fact"], scope="user", limit=1).data
     assert [result["consumable_text"] for result in page["results"]] == ["tea, in a much longer and so weaker memory"]

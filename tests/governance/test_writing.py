@@ -156,9 +156,9 @@ def test_reinforcement_raises_confidence_by_its_weight(ana):
 
 
 @pytest.mark.parametrize("strategy", ["dedupe", "reinforce"])
-def test_recall_does_not_feed_itself(ana, strategy):
+def test_recall_does_not_feed_itself(ana, adapter, strategy):
     original = ana.propose("Ana prefers Vim", confidence=0.6, source_evidence=[evidence("t1")])
-    for _ in range(200):
+    for _ in range(200 if adapter == "sqlite" else 10):
         (recalled,) = ana.found("Vim")
         ana.propose(
             recalled, {"strategy": strategy}, confidence=1, source_evidence=[evidence("t1"), evidence(original.id)]

@@ -9,6 +9,7 @@ from memwarden import MGPClient, PolicyContextBuilder
 from memwarden_gateway.cli import app
 from memwarden_gateway.policy.cedar import DEFAULT_POLICY
 
+from ..policy.credentials import github_token
 from ..support.agents import in_parallel, user
 from ..support.servers import eventually
 
@@ -212,3 +213,47 @@ def test_the_client_and_the_commands(gateway, ana):
     assert "Approved the write" in run("approve", first, "--statement", "likes green tea").output
     assert "Rejected the write" in run("reject", second, "--reason", "no").output
     assert (ana.found("likes"), run("list").output) == (["likes green tea"], "No request is pending.\n")
+
+
+def submit(caller, operation, **payload):
+    return caller.call("ext/review/submit", operation=operation, payload=payload).data
+
+
+def test_a_revoked_keys_request_cannot_be_approved(gateway, admin):
+    caller = gateway.agent(key=gateway.key("agent"))
+    review_id = submit(caller, "write", memory=caller.memory())["review_id"]
+    (key,) = admin.call("ext/keys/list").data["keys"]
+    assert admin.call("ext/keys/revoke", key_id=key["key_id"]).status == 200
+    assert review(admin, "approve", review_id).refusal == (409, "requester_revoked")
+
+
+def test_an_approval_makes_no_duplicate_and_builds_on_no_withdrawn_source(ana, intern, admin):
+    ana.write(memory_id="s")
+    twin = held(intern.propose("other words", {"strategy": "dedupe", "dedupe_key": "k"}))
+    echo = held(intern.propose("first", {"strategy": "dedupe"}))
+    derived = held(intern.write("summary", derived_from=["s"]))
+    ana.propose("first", {"strategy": "dedupe", "dedupe_key": "k"}), ana.end("revoke", "s")
+    assert review(admin, "approve", twin).refusal == review(admin, "approve", echo).refusal == (409, "base_changed")
+    assert review(admin, "approve", derived).refusal == (409, "source_withdrawn")
+
+
+def test_an_edit_is_the_reviewers_and_is_never_dropped(ana, intern, admin):
+    ana.write(memory_id="m", sensitivity="confidential")
+    review_id = held(intern.patch("m", confidence=1))
+    assert review(admin, "approve", review_id, patch={"sensitivity": "public"}).status == 200
+    assert review(admin, "approve", review_id, patch={"confidence": 0}).refusal == (409, "review_approved")
+    assert ana.get("m").data["return_mode"] == "raw"
+
+
+def test_a_held_ending_keeps_its_time(ana, admin):
+    asked = submit(ana, "expire", memory_id=ana.write().id, expired_at="2029-01-01T00:00:00Z")
+    review(admin, "approve", asked["review_id"])
+    assert admin.entries(action="expire")[0]["effective_at"] == "2029-01-01T00:00:00Z"
+
+
+def test_no_credential_is_kept_from_a_request_an_edit_or_a_reason(gateway, ana, admin):
+    token = github_token()
+    first, second = (submit(ana, "write", memory=ana.memory(f"{word} {token}")) for word in ("one", "two"))
+    approved = review(admin, "approve", first["review_id"], patch={"content": {"summary": token}}).data
+    review(admin, "reject", second["review_id"], reason=f"it holds {token}")
+    assert (bool(first["screened"]), bool(approved["screened"]), gateway.files_holding(token)) == (True, True, [])

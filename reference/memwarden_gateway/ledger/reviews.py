@@ -19,7 +19,7 @@ reviews = Table(
     *required(BigInteger, "sequence", "created_at"),
     *required(LargeBinary, "subject_hash", "acting_hash", "base_hash"),
     *optional(LargeBinary, "request_hash", "retry_key_hash", "retry_body_hash"),
-    *optional(Text, "reason", "handle", "decided_by", "decision_reason"),
+    *optional(Text, "reason", "effective_at", "handle", "decided_by", "decision_reason"),
     *optional(BigInteger, "decided_at"),
     Index("reviews_by_status", "tenant", "status", "sequence"),
     Index("reviews_by_request", "tenant", "request_hash"),
@@ -56,6 +56,7 @@ class ReviewRow(NamedTuple):
     retry_key_hash: bytes | None
     retry_body_hash: bytes | None
     reason: str | None
+    effective_at: str | None
     handle: str | None
     decided_by: str | None = None
     decision_reason: str | None = None

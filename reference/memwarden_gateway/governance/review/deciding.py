@@ -22,11 +22,12 @@ from ...ledger.reviews import ReviewRow
 from .. import reach
 from ..operation import Operation
 from ..refusals import conflict
+from ..screening.credentials import without_credentials
 from ..tokens import make_token, read_token
 from ..update import patched
 from .carrying_out import carry_out, rehearse, request_of
 from .differences import differences
-from .held import HeldRequests, labels_of, shown, summary_of
+from .held import HeldRequests, labels_of, screened_in, shown, summary_of
 
 _DEFAULT_LIMIT = 50
 
@@ -78,6 +79,8 @@ async def approve(op: Operation, approval: Approval) -> Review:
     review = await _find(op, approval.review_id)
     if review.credential == op.caller.identity.credential:
         raise PolicyDeniedError("Nobody approves their own request: use another key.", {"reason": "own_request"})
+    if review.status == "approved" and approval.patch is not None:
+        raise conflict("review_approved", "The request has already been approved, so no edit can be made to it.")
     if _is_repeat(op, review, "approved", approval.reason):
         return summary_of(review)
     _, proposed = await _require_reviewable(op, review)
@@ -87,12 +90,12 @@ async def approve(op: Operation, approval: Approval) -> Review:
         if proposed is None:
             raise invalid("payload.patch", f"cannot go with a request to {review.operation}")
         proposed = patched(op, proposed, approval.patch)
-    await carry_out(requester, review, proposed)
+    await carry_out(requester, review, proposed, None if approval.patch is None else op)
     reason = "approved" if approval.patch is None else "approved_with_edits"
     requester.event.decision = requester.event.decision.model_copy(update={"reason_code": reason})
     requester.event.links = [link for link in requester.event.links if link.relation != "conflicts_with"]
     op.pending.change.events.append(requester.event)
-    return _close(op, review, "approved", approval.reason)
+    return _close(op, review, "approved", approval.reason).model_copy(update={"screened": screened_in(requester)})
 
 
 async def reject(op: Operation, rejection: Rejection) -> Review:
@@ -126,6 +129,7 @@ def _is_within_reach(op: Operation, review: ReviewRow) -> bool:
 def _is_repeat(op: Operation, review: ReviewRow, status: str, reason: str | None) -> bool:
     if review.status == "pending":
         return False
+    reason = reason and without_credentials(reason)
     if (review.status, review.decided_by, review.decision_reason) != (status, op.caller.identity.credential, reason):
         raise conflict(f"review_{review.status}", f"The request has already been {review.status}.")
     op.allow("replayed")
@@ -144,6 +148,8 @@ async def _require_reviewable(op: Operation, review: ReviewRow) -> tuple[Entry |
 
 
 def _close(op: Operation, review: ReviewRow, status: str, reason: str | None) -> Review:
+    # A reviewer may well quote the secret that they are objecting to.
+    reason = reason and without_credentials(reason)
     closed, held = review.closed(status, op.now, op.caller.identity.credential, reason), HeldRequests(op.services)
     op.event.reason = reason
     op.on_commit(lambda session, _: held.close(session, review, closed))

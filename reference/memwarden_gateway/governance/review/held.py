@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from memwarden.protocol import Memory, PolicyContext
+from memwarden.protocol import Json, Memory, PolicyContext
 from memwarden.protocol._review import Review
 from memwarden_adapters import Record
 from memwarden_adapters.router import HOLDING, backend_error
@@ -18,6 +18,7 @@ from ...ledger.reviews import ReviewRow
 from .. import reach
 from ..content import decode, encode
 from ..describing import Origin, describe
+from ..extensions import SCREENED
 from ..operation import Operation, Services
 
 # It is only shown, so the session or task that it would be bound to does not matter.
@@ -103,6 +104,13 @@ def labels_of(op: Operation, review: ReviewRow, proposed: Memory) -> Entry:
 def shown(op: Operation, review: ReviewRow, proposed: Memory) -> Memory:
     entry = labels_of(op, review, proposed)
     return op.show(entry, proposed, op.decide("view", entry), if_expired=True).memory
+
+
+def screened_in(op: Operation) -> Json | None:
+    """Which credentials were replaced in the memory that the operation drafted."""
+    entry = op.draft.entries.get(op.event.target)
+    drafted = op.pending.additions.get(entry.handle) if entry else None
+    return (drafted.memory.extensions or {}).get(SCREENED) if drafted else None
 
 
 def summary_of(review: ReviewRow, proposed: Memory | None = None) -> Review:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, TypeVar, cast
 
 from memwarden import ConflictUnresolvedError
-from memwarden.protocol import WireModel, WriteResult
+from memwarden.protocol import WireModel, WritePayload, WriteResult
 from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._review import Review, ReviewSubmission
 
@@ -21,10 +21,11 @@ from ...policy.hook import denial
 from .. import reach
 from ..extensions import REVIEW_ID
 from ..identity import Caller
+from ..incoming import merge_hint_of
 from ..operation import REVIEW_REQUIRED, Hold, Operation
 from ..refusals import conflict
 from ..replay import canonical_json
-from .held import HeldRequests, labels_of, summary_of
+from .held import HeldRequests, labels_of, screened_in, summary_of
 from .holdable import BY_NAME, HOLDABLE, base_of, touched
 
 T = TypeVar("T")
@@ -70,7 +71,7 @@ async def submit(op: Operation, submission: ReviewSubmission) -> Review:
         raise conflict("nothing_to_review", "This request would change nothing.")
     review, _ = await _queue(op, trial, payload)
     op.event.disclosed = {}
-    return summary_of(review)
+    return summary_of(review).model_copy(update={"screened": screened_in(trial)})
 
 
 async def _queue(op: Operation, trial: Operation, payload: WireModel) -> tuple[ReviewRow, WriteResult | None]:
@@ -78,7 +79,8 @@ async def _queue(op: Operation, trial: Operation, payload: WireModel) -> tuple[R
     await trial.run_deferred()
     assert trial.holds
     target, action, held = trial.event.target, trial.request.endpoint.action, HeldRequests(op.services)
-    caller, key, base = trial.caller, trial.retry_key, await base_of(trial)
+    caller, key, hint = trial.caller, trial.retry_key, isinstance(payload, WritePayload) and merge_hint_of(payload)
+    base = await base_of(trial, by_statement=bool(hint and hint.strategy != "create"))
     entry = trial.draft.entries.get(target) or (await trial.entries([target]))[target]
     proposed = await trial.load(entry) if action in ("write", "update") else None
     cited = await op.entries(proposed.derived_from or ()) if proposed else {}
@@ -114,6 +116,7 @@ async def _queue(op: Operation, trial: Operation, payload: WireModel) -> tuple[R
             retry_key_hash=key.key_hash if key and proposed else None,
             retry_body_hash=key.body_hash if key and proposed else None,
             reason=getattr(payload, "reason", None),
+            effective_at=trial.event.effective_at,
             handle=None,
         )
         held.add(op, review, proposed, sources)

@@ -23,6 +23,7 @@ class Review(WireModel):
     created_at: Timestamp
     reason: Omittable[str] = None
     proposed: Omittable[Memory] = None
+    screened: Omittable[Json] = None
     decided_at: Omittable[Timestamp] = None
     decided_by: Omittable[Text] = None
     decision_reason: Omittable[Text] = None

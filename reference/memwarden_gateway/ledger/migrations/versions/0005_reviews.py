@@ -11,7 +11,7 @@ down_revision = "0004"
 
 def upgrade() -> None:
     required = ("status", "operation", "memory_id", "cause", "request_id", "credential", "role", "bindings", "context")
-    optional = ("reason", "handle", "decided_by", "decision_reason")
+    optional = ("reason", "effective_at", "handle", "decided_by", "decision_reason")
     create_table(
         "reviews",
         *(sa.Column(name, sa.Text(), primary_key=True) for name in ("tenant", "review_id")),
