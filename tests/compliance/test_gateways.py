@@ -59,7 +59,8 @@ def test_the_example_plug_in_installs_and_passes_both_suites(start_process, tmp_
     gateway.kill()
     gateway.start()
     assert gateway.agent().found("walrus") == ["Ana keeps a walrus"]
-    assert gateway.files_holding("walru") == [str(gateway.data_dir / "fts5.db")]
+    # A scrub that is under way has the word in its journal too.
+    assert str(gateway.data_dir / "fts5.db") in gateway.files_holding("walru")
     gateway.agent().end("purge", memory_id)
     eventually(lambda: not gateway.files_holding("walru"))
 
