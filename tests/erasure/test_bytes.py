@@ -40,8 +40,9 @@ def test_neither_text_nor_terms_nor_the_id_are_left_in_a_file_or_the_log(start_p
     assert (gateway.process.poll(), len(bo.found("Bo", limit=100)), is_verified(gateway)) == (None, 40, True)
 
 
-@pytest.mark.parametrize(("kind", "size"), [("sqlite", 20_000), ("graph", 20_000), ("file", 3_000)])
-def test_none_of_thousands_of_markers_is_left(start_process, kind, size):
+@pytest.mark.parametrize("kind", ["sqlite", "graph", "file"])
+def test_none_of_thousands_of_markers_is_left(start_process, kind):
+    size = 20_000
     gateway, chance = start_process("--adapter", kind), random.Random(7)
     admin, her, bo = gateway.admin(), gateway.agent(PERSON), gateway.agent("bo")
     # Doomed and kept memories alternate in one partition, so that they share pages and index blocks.

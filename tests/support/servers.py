@@ -72,9 +72,8 @@ class _Running:
         return self.admin(tenant=tenant).call("ext/keys/create", role=role, **bindings).data["secret"]
 
     def files_holding(self, text):
-        files = (file for file in self.data_dir.rglob("*") if file.is_file())
         # Another process reads, since closing a file here would drop this process's SQLite locks on it.
-        found = subprocess.run(["grep", "-laF", "--", text, *files], capture_output=True, text=True)
+        found = subprocess.run(["grep", "-rlaF", "--", text, self.data_dir], capture_output=True, text=True)
         return found.stdout.split()
 
 
