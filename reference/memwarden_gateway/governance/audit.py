@@ -63,7 +63,7 @@ def _period(query: AuditTailQuery) -> Period | None:
 
 
 def _limit(op: Operation, filters: AuditFilters) -> int:
-    return min(filters.limit or _DEFAULT_LIMIT, op.services.settings.max_page_size)
+    return op.page_size(filters.limit or _DEFAULT_LIMIT)
 
 
 async def _newest(op: Operation) -> int:

@@ -94,6 +94,13 @@ class ContentStore:
         self.reconcile = self.debts.reconcile
         self.is_joined = self._joined(router.serving) is not None
 
+    @property
+    def holding(self) -> SqlAdapter:
+        """The holding store, for steps that join a ledger transaction."""
+        holding = self._joined(HOLDING)
+        assert holding is not None
+        return holding
+
     def hash_of(self, body: str) -> bytes:
         return self._ledger.hasher.digest("body", body)
 

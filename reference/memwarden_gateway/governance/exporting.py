@@ -46,7 +46,7 @@ async def select_page(op: Operation, payload: ExportPayload) -> Selection:
     window = Window(op.tenant, None if op.caller.is_privileged else reach.partitions_of(op.hasher, op.caller), head)
     is_sync = isinstance(payload, SyncPayload)
     read: Callable[[Session, Position, int], Sequence[Row]] = window.changed_after if is_sync else window.created_after
-    limit = min(payload.limit or _DEFAULT_LIMIT, op.services.settings.max_page_size)
+    limit = op.page_size(payload.limit or _DEFAULT_LIMIT)
 
     def position_of(row: Row) -> Position:
         return feed.creation_of(row) if isinstance(row, Entry) and not is_sync else feed.last_change_of(row)

@@ -7,7 +7,6 @@ from operator import attrgetter
 from memwarden.protocol import Memory
 from memwarden_adapters import Record
 from memwarden_adapters.router import HOLDING, backend_error
-from memwarden_adapters.sql.adapter import SqlAdapter
 from memwarden_adapters.sql.session import Session
 
 from ..ids import new_key
@@ -27,9 +26,7 @@ _UNBOUND = Origin(bound_to="queued")
 
 class ImportQueue:
     def __init__(self, services: Services) -> None:
-        holding = services.router.adapter(HOLDING)
-        assert isinstance(holding, SqlAdapter)
-        self._holding = holding
+        self._holding = services.content.holding
         self._services = services
         self._router = services.router
         self._hasher = services.ledger.hasher

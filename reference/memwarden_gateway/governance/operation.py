@@ -117,6 +117,9 @@ class Operation:
             decision=_UNDECIDED,
         )
 
+    def page_size(self, asked: int) -> int:
+        return min(asked, self.services.settings.max_page_size)
+
     async def read(self, query: Callable[[Session], T], *, heavy: bool = False) -> T:
         return await self.services.ledger.read(query, heavy=heavy)
 

@@ -16,7 +16,7 @@ async def list_tenants(op: Operation, query: TenantsQuery) -> TenantsPage:
     op.require("export")
     op.event.is_for_subject = False
     after = base64.urlsafe_b64decode(read_token(op, "", query.pagination_token) if query.pagination_token else "")
-    limit = min(query.limit or _DEFAULT_LIMIT, op.services.settings.max_page_size)
+    limit = op.page_size(query.limit or _DEFAULT_LIMIT)
     found = await op.read(partial(feed.tenant_sizes, after=after.decode(), limit=limit + 1), heavy=True)
     page = [TenantSize(tenant_id=tenant, memories=size) for tenant, size in found[:limit]]
     op.event.result_count = len(page)

@@ -73,7 +73,7 @@ async def list_keys(op: Operation, query: KeysQuery) -> KeysPage:
     _begin(op)
     inactive_too = bool(query.include_inactive)
     after = int(read_token(op, str(inactive_too), query.pagination_token)) if query.pagination_token else 0
-    limit = min(query.limit or _DEFAULT_LIMIT, op.services.settings.max_page_size)
+    limit = op.page_size(query.limit or _DEFAULT_LIMIT)
     read = partial(api_keys.page, tenant=op.tenant, after=after, limit=limit + 1, now=op.now, inactive_too=inactive_too)
     found = await op.read(read, heavy=True)
     keys = [_described(row, op.now) for row in found[:limit]]

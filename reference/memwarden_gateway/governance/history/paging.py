@@ -13,7 +13,7 @@ _DEFAULT_LIMIT = 100
 
 
 def page_size(op: Operation, limit: int | None) -> int:
-    return min(limit or _DEFAULT_LIMIT, op.services.settings.max_page_size)
+    return op.page_size(limit or _DEFAULT_LIMIT)
 
 
 def position(op: Operation, query: str, token: str | None, start: int) -> int:

@@ -49,7 +49,7 @@ async def export(op: Operation, query: AuditExportQuery) -> AuditExportPage:
     """The end is not fixed at the first page: an erasure meanwhile would leave blanks without the event behind them."""
     require_whole_tenant(op)
     # Each page adds an event, so pages of one would never reach the end.
-    limit = max(2, min(query.limit or _DEFAULT_LIMIT, op.services.settings.max_page_size))
+    limit = max(2, op.page_size(query.limit or _DEFAULT_LIMIT))
     after = int(place_in(op, query.pagination_token) or 0)
     head = await op.read(partial(audit_log.head, tenant=op.tenant))
     found = await op.read(partial(audit_log.stored, tenant=op.tenant, after=after, limit=limit + 1), heavy=True)

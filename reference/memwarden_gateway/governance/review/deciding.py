@@ -35,7 +35,7 @@ _DEFAULT_LIMIT = 50
 async def list_reviews(op: Operation, query: ReviewQuery) -> ReviewPage:
     op.require("search")
     op.event.is_for_subject = False
-    status, limit = query.status or "pending", min(query.limit or _DEFAULT_LIMIT, op.services.settings.max_page_size)
+    status, limit = query.status or "pending", op.page_size(query.limit or _DEFAULT_LIMIT)
     after = int(read_token(op, status, query.pagination_token)) if query.pagination_token else 0
     found: list[ReviewRow] = []
     while len(found) <= limit:

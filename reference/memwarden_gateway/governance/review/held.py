@@ -6,17 +6,17 @@ from memwarden.protocol import Json, Memory, PolicyContext
 from memwarden.protocol._review import Review
 from memwarden_adapters import Record
 from memwarden_adapters.router import HOLDING, backend_error
-from memwarden_adapters.sql.adapter import SqlAdapter
 from memwarden_adapters.sql.session import Session
 
 from ...clock import format_time
 from ...ids import new_key
-from ...ledger import meta, reviews
+from ...ledger import reviews
 from ...ledger.catalog import Entry
 from ...ledger.commits import Stale
 from ...ledger.reviews import ReviewRow
 from .. import reach
 from ..content import decode, encode
+from ..debts import owe_scrub
 from ..describing import Origin, describe
 from ..extensions import SCREENED
 from ..operation import Operation, Services
@@ -27,9 +27,7 @@ _ANY_BINDING = "held"
 
 class HeldRequests:
     def __init__(self, services: Services) -> None:
-        holding = services.router.adapter(HOLDING)
-        assert isinstance(holding, SqlAdapter)
-        self._holding = holding
+        self._holding = services.content.holding
         self._services = services
         self._hasher = services.ledger.hasher
 
@@ -59,7 +57,7 @@ class HeldRequests:
         if review.handle:
             self._holding.stage_remove(self._home(review), [review.handle])(session)
             if closed.status != "approved":
-                meta.put(session, meta.SCRUB_OWED, new_key())
+                owe_scrub(session)
         reviews.close(session, closed)
 
     def drop_for_memory(self, session: Session, entry: Entry) -> None:

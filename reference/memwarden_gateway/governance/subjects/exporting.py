@@ -48,7 +48,7 @@ async def export_subject(op: Operation, query: SubjectExportQuery) -> SubjectExp
     else:
         # The end is fixed, or paging would chase the events that its own requests add.
         until, first, after = (await op.read(partial(audit_log.head, tenant=op.tenant)))[0], 0, None
-    filling = _Filling(op, name, min(query.limit or _DEFAULT_LIMIT, op.services.settings.max_page_size), until)
+    filling = _Filling(op, name, op.page_size(query.limit or _DEFAULT_LIMIT), until)
     for place, section in list(enumerate(filling.sections))[first:]:
         if filling.is_full or (after := await section(after)) is not None:
             state = base64.urlsafe_b64encode(json.dumps([until, place, after]).encode()).decode()

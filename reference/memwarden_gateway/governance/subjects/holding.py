@@ -70,7 +70,7 @@ async def list_holds(op: Operation, query: HoldQuery) -> HoldPage:
     op.event.is_for_subject = False
     op.require("legal_hold")
     after = read_token(op, "", query.pagination_token) if query.pagination_token else ""
-    limit = min(query.limit or _DEFAULT_LIMIT, op.services.settings.max_page_size)
+    limit = op.page_size(query.limit or _DEFAULT_LIMIT)
     found = await op.read(partial(legal_holds.page, tenant=op.tenant, after=after, limit=limit + 1), heavy=True)
     op.event.result_count = len(page := found[:limit])
     next_token = make_token(op, "", page[-1].hold_id) if len(found) > limit else None
