@@ -77,6 +77,8 @@ class Description:
     score_kind: ScoreKind = "backend_local"
     has_graph: bool = False
     """Whether the adapter keeps `Record.nodes` and implements `linked`."""
+    has_search: bool = True
+    """False has the gateway rank the records itself. It then fetches whole partitions, so that must be cheap."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
