@@ -17,8 +17,7 @@ from memwarden_adapters.sql.session import Session
 
 from .admin_key import ensure_admin_key
 from .clock import Clock, system_clock
-from .governance.access.keyring import Keyring
-from .governance.access.oidc import reading_tokens
+from .governance.access.keyring import Keyring, reading_tokens
 from .governance.content import ContentStore
 from .governance.gateway import Gateway
 from .governance.housekeeping import Housekeeper

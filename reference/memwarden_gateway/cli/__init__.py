@@ -1,25 +1,16 @@
 """The `memwarden` command. Commands import what they need when run, so that `--help` is quick."""
 
+import gc
 from typing import Annotated
 
 import typer
 
-from . import audit, backup, compliance, history, keys, memories, policy, retention, review, serve, subjects, transfer
+from .commands import LazyGroup
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(serve.serve)
-app.command()(memories.remember)
-app.command()(memories.recall)
-app.command()(memories.forget)
-app.command()(transfer.export)
-app.command("import")(transfer.import_)
-app.command()(transfer.migrate)
-app.command()(backup.backup)
-app.command()(backup.restore)
-app.command()(compliance.compliance)
-app.add_typer(audit.app, name="audit")
-for topic in (keys, policy, review, history, subjects, retention):
-    topic.register(app)
+# Imports make many objects and almost no garbage.
+_ALLOCATIONS_PER_COLLECTION = 100_000
+
+app = typer.Typer(cls=LazyGroup, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
 def _print_version(is_asked: bool) -> None:
@@ -40,4 +31,5 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     app(prog_name="memwarden")

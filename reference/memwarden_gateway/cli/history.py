@@ -17,18 +17,13 @@ from .connection import (
     Url,
 )
 from .output import print_json, print_table, say
-from .recovery import Reason, all_pages, context_for, recover, short_time
+from .recovery import Reason, all_pages, context_for, short_time
 
 if TYPE_CHECKING:
     from memwarden import MGPClient
     from memwarden.protocol._history import MemoryVersion, RestoredView
 
 MemoryId: TypeAlias = Annotated[str, typer.Argument(help="The memory's id.")]
-
-
-def register(root: typer.Typer) -> None:
-    for command in (history, rollback, reinstate, recover):
-        root.command()(command)
 
 
 def history(

@@ -23,10 +23,6 @@ _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks
 _PAGE = 1000
 
 
-def register(root: typer.Typer) -> None:
-    root.add_typer(app, name="keys")
-
-
 @app.command()
 def create(
     role: Annotated[str, typer.Option(help="agent, reviewer, auditor or admin.")] = "agent",

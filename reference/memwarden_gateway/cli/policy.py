@@ -37,10 +37,6 @@ _USUAL_ACTIONS = {
 }
 
 
-def register(root: typer.Typer) -> None:
-    root.add_typer(app, name="policy")
-
-
 @app.command()
 def check(
     file: Annotated[Path, typer.Argument(help="A Cedar file, or default or strict.")], as_json: AsJson = False

@@ -18,10 +18,6 @@ app = typer.Typer(no_args_is_help=True, help="Expire and purge memories by the g
 _NO_PERIODS = "No retention periods are set: see --retention-expire-after and --retention-purge-after of `serve`."
 
 
-def register(root: typer.Typer) -> None:
-    root.add_typer(app, name="retention")
-
-
 @app.command()
 def due(
     tenant: Tenant = None,

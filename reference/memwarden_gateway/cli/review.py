@@ -21,10 +21,6 @@ _SIDES = ("before", "after")
 app = typer.Typer(no_args_is_help=True, help="Decide on writes, updates and endings that are held.")
 
 
-def register(root: typer.Typer) -> None:
-    root.add_typer(app, name="review")
-
-
 @app.command("list")
 def list_(
     status: Annotated[

@@ -35,11 +35,6 @@ hold_app = typer.Typer(no_args_is_help=True, help="Legal holds, which block purg
 receipt_app = typer.Typer(no_args_is_help=True, help="Check the receipt of an erasure.")
 
 
-def register(root: typer.Typer) -> None:
-    for name, app in (("subject", subject_app), ("hold", hold_app), ("receipt", receipt_app)):
-        root.add_typer(app, name=name)
-
-
 @subject_app.command()
 def export(
     subject_id: Whose,

@@ -1,27 +1,28 @@
-"""The routes that FastAPI serves: capabilities, the probes, metrics, the API docs, and the error for any other path."""
+"""The routes that take no envelope: capabilities, the probes, metrics, the API docs, and any other path's error."""
 
 import asyncio
 import hmac
 from collections.abc import Callable, Collection
+from typing import Any
 
-from fastapi import FastAPI
-from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.routing import Route
 
 from memwarden import BackendError, InvalidObjectError, MGPError, PolicyDeniedError, __version__
 from memwarden.protocol import MGP_VERSION
 
-from ..contract.openapi_document import openapi_document
 from ..governance.gateway import Gateway
 from ..governance.identity import ADMIN, ANONYMOUS, unauthenticated
 from . import replies
+from .api_docs import ApiDocs
 from .requests import credential_of
 
 
-def create_pages(gateway: Gateway, posted_paths: Collection[str], is_stopping: Callable[[], bool]) -> FastAPI:
+def create_pages(gateway: Gateway, posted_paths: Collection[str], is_stopping: Callable[[], bool]) -> Starlette:
     adapter = gateway.settings.adapter
 
     async def no_such_route(request: Request, error: HTTPException) -> Response:
@@ -37,26 +38,14 @@ def create_pages(gateway: Gateway, posted_paths: Collection[str], is_stopping: C
     async def refused(_: Request, error: MGPError) -> Response:
         return replies.failure(error).for_fastapi()
 
-    app = FastAPIOffline(
-        title="Memwarden",
-        redoc_url=None,
-        redirect_slashes=False,
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        exception_handlers={MGPError: refused, HTTPException: no_such_route},
-    )
-    app.openapi = openapi_document  # type: ignore[method-assign]
-
-    @app.get("/mgp/capabilities")
     async def capabilities(request: Request) -> Response:
         identity = await gateway.identify(credential_of(dict(request.scope["headers"])))
         return replies.bare(gateway.capabilities(identity)).for_fastapi()
 
-    @app.get("/healthz")
-    async def healthz() -> Response:
+    async def healthz(_: Request) -> Response:
         return JSONResponse({"status": "ok", "service": "memwarden", "version": __version__})
 
-    @app.get("/readyz")
-    async def readyz() -> Response:
+    async def readyz(_: Request) -> Response:
         if is_stopping():
             details = {"backend": "gateway", "reason": "shutting_down", "retryable": True}
             raise BackendError("The gateway is shutting down.", details, status=503)
@@ -66,22 +55,31 @@ def create_pages(gateway: Gateway, posted_paths: Collection[str], is_stopping: C
             raise BackendError(error.message, error.details, status=503) from None
         return JSONResponse({"status": "ready", "adapter": adapter})
 
-    @app.get("/metrics")
     async def metrics(request: Request) -> Response:
         await _require_operator(gateway, credential_of(dict(request.scope["headers"])))
         body = await asyncio.to_thread(gateway.metrics.render, await gateway.work_owed())
         return Response(body, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
-    @app.get("/version")
-    async def version() -> Response:
+    async def version(_: Request) -> Response:
         return JSONResponse(
             {"name": "memwarden", "version": __version__, "protocol_version": MGP_VERSION, "adapter": adapter}
         )
 
-    @app.get("/")
-    async def home() -> Response:
+    async def home(_: Request) -> Response:
         return RedirectResponse("docs")
 
+    pages = {
+        "/mgp/capabilities": capabilities,
+        "/healthz": healthz,
+        "/readyz": readyz,
+        "/metrics": metrics,
+        "/version": version,
+        "/": home,
+    }
+    handlers: dict[Any, Any] = {MGPError: refused, HTTPException: no_such_route}
+    routes = [Route(path, page) for path, page in pages.items()]
+    app = Starlette(routes=[*routes, *ApiDocs(handlers).routes()], exception_handlers=handlers)
+    app.router.redirect_slashes = False
     return app
 
 

@@ -1,7 +1,8 @@
 """The Python client of the Memwarden gateway. The wire models are in `memwarden.protocol`."""
 
-from ._bound import AsyncBoundClient, BoundClient
-from ._client import AsyncMGPClient, MGPClient
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from ._errors import (
     BackendError,
     ConflictUnresolvedError,
@@ -15,10 +16,33 @@ from ._errors import (
     UnsupportedCapabilityError,
     UnsupportedVersionError,
 )
-from ._exchange import RetryConfig
 from ._requests import PolicyContextBuilder, SearchQuery
 from ._version import __version__
 from .protocol import AuditQuery, MemoryCandidate, MGPResponse
+
+# The gateway imports this package for its models and errors, and should not wait for httpx.
+_NEEDING_HTTPX = {
+    "AsyncBoundClient": "._bound",
+    "AsyncMGPClient": "._client",
+    "BoundClient": "._bound",
+    "MGPClient": "._client",
+    "RetryConfig": "._exchange",
+}
+
+if TYPE_CHECKING:
+    from ._bound import AsyncBoundClient, BoundClient
+    from ._client import AsyncMGPClient, MGPClient
+    from ._exchange import RetryConfig
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _NEEDING_HTTPX:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_NEEDING_HTTPX[name], __name__), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_NEEDING_HTTPX})
+
 
 __all__ = [
     "AsyncBoundClient",

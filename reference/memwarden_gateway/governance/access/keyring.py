@@ -2,25 +2,41 @@
 
 import hmac
 import time
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
 from ...clock import Clock
 from ...ledger import api_keys
 from ...ledger.api_keys import KeyRow
+from ...ledger.hashing import Hasher
 from ...ledger.store import Ledger
 from ...settings import Settings
 from ..identity import ADMIN, ANONYMOUS, SECRET_PREFIX, UNKNOWN, Identity
-from .oidc import TokenReader
+
+if TYPE_CHECKING:
+    from .oidc import TokenReader
 
 # Each commit checks the key again, so this delays a revocation only for calls that record nothing.
 _REMEMBERED_FOR_SECONDS = 1.0
 _SECRET_PREFIX = SECRET_PREFIX.encode()
 
 
+def reading_tokens(
+    settings: Settings, hasher: Hasher, clock: Clock
+) -> "AbstractAsyncContextManager[TokenReader | None]":
+    """Without an issuer, the start does not wait for PyJWT and httpx."""
+    if settings.oidc_issuer is None:
+        return nullcontext()
+    from .oidc import open_token_reader
+
+    return open_token_reader(settings, settings.oidc_issuer, hasher, clock)
+
+
 class Keyring:
     def __init__(
-        self, settings: Settings, admin_key: str, ledger: Ledger, clock: Clock, tokens: TokenReader | None
+        self, settings: Settings, admin_key: str, ledger: Ledger, clock: Clock, tokens: "TokenReader | None"
     ) -> None:
         keys = [
             (admin_key, ADMIN),

@@ -133,14 +133,13 @@ class TokenReader:
 
 
 @asynccontextmanager
-async def reading_tokens(settings: Settings, hasher: Hasher, clock: Clock) -> AsyncIterator[TokenReader | None]:
+async def open_token_reader(
+    settings: Settings, issuer: str, hasher: Hasher, clock: Clock
+) -> AsyncIterator[TokenReader]:
     """Nothing is fetched until a token arrives, so the gateway starts while its issuer is down."""
-    if settings.oidc_issuer is None:
-        yield None
-        return
-    is_local = is_loopback(urlsplit(settings.oidc_jwks_url or settings.oidc_issuer).hostname or "")
+    is_local = is_loopback(urlsplit(settings.oidc_jwks_url or issuer).hostname or "")
     async with httpx.AsyncClient(trust_env=not is_local) as client:
-        keys = IssuerKeys(settings.oidc_issuer, settings.oidc_jwks_url, client, clock)
+        keys = IssuerKeys(issuer, settings.oidc_jwks_url, client, clock)
         try:
             yield TokenReader(settings, keys, hasher, clock)
         finally:
