@@ -24,6 +24,7 @@ from .governance.housekeeping import Housekeeper
 from .governance.key_sharing import sharing_admin_key
 from .governance.operation import Services
 from .governance.proof.background import keeping
+from .governance.recall.shelves import Shelves
 from .ledger import catalog, meta, owed
 from .ledger.migrations import UnknownFormat
 from .ledger.sink import AuditSink
@@ -72,7 +73,9 @@ async def open_gateway(
         router = Router(settings.adapter, adapter, holding=SqlAdapter(database))
         opened.push_async_callback(router.close)
         content = ContentStore(ledger, router, clock)
-        services = Services(settings, ledger, router, content, policy, clock, asyncio.Event())
+        shelves = Shelves(settings, ledger, content)
+        opened.push_async_callback(shelves.close)
+        services = Services(settings, ledger, router, content, shelves, policy, clock, asyncio.Event())
         opened.push_async_callback(Housekeeper(services).stop)
         gateway = Gateway(services, keyring)
         opened.push_async_callback(gateway.close)

@@ -48,7 +48,7 @@ class SqlAdapter(Adapter):
         return cls(context._database)
 
     def describe(self) -> Description:
-        return Description(backend_kind="sqlite")
+        return Description(backend_kind="sqlite", has_search=False)
 
     def stage_add(self, records: Sequence[Record]) -> Callable[[Session], None]:
         """Does the analysis now, and returns the statements to run in a transaction later."""

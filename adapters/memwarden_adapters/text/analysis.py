@@ -1,13 +1,14 @@
 """Turns text into terms, the same way for memories and for queries.
 
-Stored indexes hold these terms, so a change to the output needs a migration that rebuilds them.
+The graph adapter stores the English terms, so a change to those needs a new format for it.
 """
 
 import hashlib
+import struct
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, pairwise
 from operator import itemgetter
 from typing import Literal, NamedTuple
@@ -15,7 +16,7 @@ from typing import Literal, NamedTuple
 import regex
 import Stemmer
 
-from .stopwords import HAN_FUNCTION_WORDS, STOP_WORDS
+from .stopwords import HAN_FUNCTION_WORDS, stop_words
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
@@ -40,9 +41,7 @@ _BREAK = "|"
 _LONGEST_CACHED = 32
 _MOST_CACHED = 50_000
 _LONGEST_TERM = 64
-
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemmer_lock = threading.Lock()
+NO_LANGUAGE = "none"
 
 
 class Document(NamedTuple):
@@ -61,6 +60,8 @@ class Clause(NamedTuple):
     """The caller's own word, in lower case."""
     terms: tuple[str, ...]
     """The indexed terms that every match holds."""
+    tokens: tuple[int, ...]
+    """What a match holds in a row, in the form of `Analyser.tokens`."""
     phrase: str | None = None
     is_stop_word: bool = False
 
@@ -71,33 +72,98 @@ class _Chunk(NamedTuple):
     sequence: str
     indexed: tuple[str, ...]
     clauses: tuple[Clause, ...]
+    tokens: bytes
 
 
-_SEQUENCE, _INDEXED, _CLAUSES = itemgetter(0), itemgetter(1), itemgetter(2)
+_SEQUENCE, _INDEXED, _CLAUSES, _TOKENS = map(itemgetter, range(4))
 
 
-def analyse(text: str) -> Document:
-    chunks = _chunks(text)
-    terms = list(chain.from_iterable(map(_INDEXED, chunks)))
-    # Most short texts repeat no term, and a Counter is slow to make.
-    counts = dict.fromkeys(terms, 1)
-    return Document(counts if len(counts) == len(terms) else dict(Counter(terms)), _sequence(chunks), len(terms))
+def _token(term: str, *, is_indexed: bool = True) -> int:
+    """A 64-bit hash, good for this process only. It is odd for an indexed term."""
+    return hash(term) & ~1 | is_indexed
 
 
-def parse_query(query: str) -> list[Clause]:
-    clauses: dict[object, Clause] = {}
-    for clause in chain.from_iterable(map(_CLAUSES, _chunks(query))):
-        clauses.setdefault(clause.phrase or clause.terms, clause)
-    telling = [clause for clause in clauses.values() if not clause.is_stop_word]
-    return telling or list(clauses.values())
+_BREAK_TOKEN = _token(_BREAK, is_indexed=False)
+_END_OF_TEXT = struct.pack("q", _BREAK_TOKEN)
 
 
-def matched_words(clauses: Sequence[Clause], text: str) -> list[str]:
-    chunks = _chunks(text)
-    terms = set(chain.from_iterable(map(_INDEXED, chunks)))
-    matched = [clause for clause in clauses if terms.issuperset(clause.terms)]
-    sequence = _sequence(chunks) if any(clause.phrase for clause in matched) else ""
-    return [clause.word for clause in matched if (clause.phrase or "") in sequence]
+class Analyser:
+    def __init__(self, language: str = "english") -> None:
+        """`language` is one of Snowball's, or "none" to leave words whole."""
+        self.language = language
+        self._stemmer = None if language == NO_LANGUAGE else Stemmer.Stemmer(language, 0)
+        self._stemmer_lock = threading.Lock()
+        self._stop_words = frozenset(map(_fold, stop_words(language)))
+        self._known_chunk = _KnownChunks(self._chunk).__getitem__
+
+    def analyse(self, text: str) -> Document:
+        chunks = self._chunks(text)
+        terms = list(chain.from_iterable(map(_INDEXED, chunks)))
+        return Document(dict(Counter(terms)), _sequence(chunks), len(terms))
+
+    def tokens(self, text: str) -> bytes:
+        """Every term in order, stop words too, as 64-bit integers. The last keeps a phrase out of the next text."""
+        return b"".join(map(_TOKENS, self._chunks(text))) + _END_OF_TEXT
+
+    def parse_query(self, query: str) -> list[Clause]:
+        clauses: dict[object, Clause] = {}
+        for clause in chain.from_iterable(map(_CLAUSES, self._chunks(query))):
+            clauses.setdefault(clause.phrase or clause.terms, clause)
+        telling = [clause for clause in clauses.values() if not clause.is_stop_word]
+        return telling or list(clauses.values())
+
+    def matched_words(self, clauses: Sequence[Clause], text: str) -> list[str]:
+        chunks = self._chunks(text)
+        terms = set(chain.from_iterable(map(_INDEXED, chunks)))
+        matched = [clause for clause in clauses if terms.issuperset(clause.terms)]
+        sequence = _sequence(chunks) if any(clause.phrase for clause in matched) else ""
+        return [clause.word for clause in matched if (clause.phrase or "") in sequence]
+
+    def _chunks(self, text: str) -> list[_Chunk]:
+        # NUL stands for a line break, since no accepted text holds one.
+        return list(map(self._known_chunk, normalise(text, "NFKC").replace("\n", " \0 ").split()))
+
+    def _chunk(self, text: str) -> _Chunk:
+        sequence: list[str] = []
+        indexed: list[str] = []
+        clauses: list[Clause] = []
+        tokens: list[int] = []
+        for spaced, unspaced in _TOKEN.findall(text):
+            if spaced:
+                parts = [(self._stem(word), word not in self._stop_words) for word in map(_fold, _SPLIT_JOINED(spaced))]
+                clauses.append(_clause(spaced.lower(), parts))
+                sequence += [stem for stem, _ in parts]
+                indexed += clauses[-1].terms
+                tokens += clauses[-1].tokens
+                continue
+            sequence.append(_BREAK)
+            tokens.append(_BREAK_TOKEN)
+            if unspaced:
+                # Overlapping pairs find words without a dictionary of where they end.
+                characters = _CHARACTERS(unspaced)
+                pairs = list(map("".join, pairwise(characters)))
+                terms = [*pairs, *filter(_STANDS_ALONE, characters)] if pairs else characters
+                indexed += terms
+                tokens += map(_token, terms)
+                clauses += [_clause(term, [(term, True)]) for term in (pairs or characters) + _LONE_HAN(unspaced)]
+        packed = struct.pack(f"{len(tokens)}q", *tokens)
+        return _Chunk("".join(f"{part} " for part in sequence), tuple(indexed), tuple(clauses), packed)
+
+    def _stem(self, word: str) -> str:
+        if len(word) > _LONGEST_TERM:
+            return hashlib.blake2b(word.encode(), digest_size=16).hexdigest()
+        if self._stemmer is None:
+            return word
+        with self._stemmer_lock:
+            return str(self._stemmer.stemWord(word)) or word
+
+
+def _clause(word: str, parts: list[tuple[str, bool]]) -> Clause:
+    """Each part is a stem, and whether it is indexed."""
+    terms = tuple(stem for stem, is_indexed in parts if is_indexed)
+    tokens = tuple(_token(stem, is_indexed=is_indexed) for stem, is_indexed in parts)
+    phrase = None if len(parts) == len(terms) == 1 else f" {' '.join(stem for stem, _ in parts)} "
+    return Clause(word, terms, tokens, phrase, is_stop_word=len(parts) == 1 and not terms)
 
 
 def _sequence(chunks: list[_Chunk]) -> str:
@@ -109,48 +175,19 @@ def normalise(text: str, form: Literal["NFC", "NFKC"]) -> str:
     return text if text.isascii() else unicodedata.normalize(form, _EXCESS_MARKS.sub(r"\1", text))
 
 
-def _chunks(text: str) -> list[_Chunk]:
-    # NUL stands for a line break, since no accepted text holds one.
-    return list(map(_known_chunks.__getitem__, normalise(text, "NFKC").replace("\n", " \0 ").split()))
-
-
-def _chunk(text: str) -> _Chunk:
-    sequence: list[str] = []
-    indexed: list[str] = []
-    clauses: list[Clause] = []
-    for spaced, unspaced in _TOKEN.findall(text):
-        if spaced:
-            words = [_fold(word) for word in _SPLIT_JOINED(spaced)]
-            parts = [_stem(word) for word in words]
-            terms = tuple(part for word, part in zip(words, parts, strict=True) if word not in STOP_WORDS)
-            phrase = None if len(parts) == len(terms) == 1 else f" {' '.join(parts)} "
-            clauses.append(Clause(spaced.lower(), terms, phrase, is_stop_word=len(parts) == 1 and not terms))
-            sequence += parts
-            indexed += terms
-            continue
-        sequence.append(_BREAK)
-        if unspaced:
-            # Overlapping pairs find words without a dictionary of where they end.
-            characters = _CHARACTERS(unspaced)
-            pairs = list(map("".join, pairwise(characters)))
-            indexed += [*pairs, *filter(_STANDS_ALONE, characters)] if pairs else characters
-            clauses += [Clause(term, (term,)) for term in (pairs or characters) + _LONE_HAN(unspaced)]
-    return _Chunk("".join(f"{part} " for part in sequence), tuple(indexed), tuple(clauses))
-
-
 class _KnownChunks(dict[str, _Chunk]):
     """Most words recur, and looking one up costs a small part of analysing it."""
 
+    def __init__(self, analyse: Callable[[str], _Chunk]) -> None:
+        self._analyse = analyse
+
     def __missing__(self, text: str) -> _Chunk:
-        chunk = _chunk(text)
+        chunk = self._analyse(text)
         if len(text) <= _LONGEST_CACHED:
             if len(self) >= _MOST_CACHED:
                 self.clear()
             self[text] = chunk
         return chunk
-
-
-_known_chunks = _KnownChunks()
 
 
 def _fold(word: str) -> str:
@@ -160,8 +197,6 @@ def _fold(word: str) -> str:
     return unicodedata.normalize("NFC", unaccented).translate(_PLAIN_LETTERS)
 
 
-def _stem(word: str) -> str:
-    if len(word) > _LONGEST_TERM:
-        return hashlib.blake2b(word.encode(), digest_size=16).hexdigest()
-    with _stemmer_lock:
-        return str(_stemmer.stemWord(word)) or word
+# For adapters that keep an index of their own.
+_english = Analyser()
+analyse, parse_query, matched_words = _english.analyse, _english.parse_query, _english.matched_words

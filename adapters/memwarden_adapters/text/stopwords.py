@@ -18,3 +18,7 @@ STOP_WORDS = frozenset(_ENGLISH.split())
 
 # Chinese particles and pronouns. They mark where a one-character word begins and ends.
 HAN_FUNCTION_WORDS = "的了是在有和与也都很吗呢吧啊我你他她它们这那个什么谁哪"
+
+
+def stop_words(language: str) -> frozenset[str]:
+    return STOP_WORDS if language == "english" else frozenset()

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, NamedTuple
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from memwarden import BackendError
 from memwarden.protocol import Memory, WireModel
@@ -23,6 +24,7 @@ from ..ledger import catalog, owed
 from ..ledger.catalog import Copy, Entry
 from ..ledger.commits import Change
 from ..ledger.owed import Debt
+from ..ledger.shelved import Row
 from ..ledger.store import Ledger
 from .debts import REMOVAL_RETRY, Debts, clear_debts, put_debts
 from .edges import with_edges
@@ -46,6 +48,11 @@ def encode(memory: Memory) -> str:
 
 def decode(body: str) -> Memory:
     return _StoredVersion.model_validate_json(body).memory
+
+
+def text_of(body: str) -> str:
+    """What a search matches, for a fraction of the cost of decoding."""
+    return searchable_text(from_json(body)["memory"]["content"])
 
 
 def damaged(entry: Entry) -> BackendError:
@@ -111,15 +118,22 @@ class ContentStore:
             by_place[entry.backend, home_of(entry.backend, entry.partition)].append(entry)
         memories = {}
         for (backend, home), group in by_place.items():
-            bodies = await self._router.fetch(backend, home, [entry.handle for entry in group])
+            bodies = await self.intact_bodies(backend, home, group)
             for entry in group:
-                body = bodies.get(entry.handle)
-                if body is not None and self.hash_of(body) == entry.body_hash:
-                    try:
-                        memories[entry.memory_id] = decode(body)
-                    except ValidationError:
-                        continue
+                try:
+                    memories[entry.memory_id] = decode(bodies[entry.handle])
+                except (KeyError, ValidationError):
+                    continue
         return memories
+
+    async def intact_bodies(self, backend: str, home: str, rows: Sequence[Entry | Row]) -> dict[str, str]:
+        """By handle."""
+        bodies = await self._router.fetch(backend, home, [row.handle for row in rows])
+        return {
+            row.handle: body
+            for row in rows
+            if (body := bodies.get(row.handle)) is not None and self.hash_of(body) == row.body_hash
+        }
 
     def add(self, pending: Pending, entry: Entry, backend: str, memory: Memory, body: str) -> Entry:
         """Notes a version to store, and returns the entry pointing at it."""

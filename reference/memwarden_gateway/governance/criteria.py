@@ -1,10 +1,12 @@
 """Reads a search's payload and its intent, which overlap, into one set of criteria."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from memwarden.protocol import IntentType, RecallIntent, Scope, SearchPayload, Subject, TimeScope
 from memwarden_adapters.router import DEADLINE_SECONDS
+from memwarden_adapters.text.analysis import Analyser, Clause
 
 from ..clock import parse_optional_time
 from ..contract.problems import invalid, over_limit
@@ -21,7 +23,7 @@ _FAVOURED_TYPES = {
     "relationship_lookup": "relationship",
     "episodic_lookup": "episodic_event",
 }
-_FAVOUR = 1.25
+_DISFAVOUR = 0.8
 _NO_INTENT = RecallIntent.model_construct(query_text="")
 
 
@@ -37,6 +39,7 @@ class Criteria:
     since: int | None
     until: int | None
     include_expired: bool
+    clauses: Sequence[Clause] = field(repr=False)
     limit: int = field(repr=False)
     token: str | None = field(repr=False)
     deadline_seconds: float = field(repr=False)
@@ -54,14 +57,10 @@ class Criteria:
         )
 
     def weight_of(self, entry: Entry) -> float:
-        return _FAVOUR if _FAVOURED_TYPES.get(self.intent_type) == entry.type else 1.0
-
-    @property
-    def greatest_weight(self) -> float:
-        return _FAVOUR if self.intent_type in _FAVOURED_TYPES else 1.0
+        return 1.0 if _FAVOURED_TYPES.get(self.intent_type, entry.type) == entry.type else _DISFAVOUR
 
 
-def read_criteria(payload: SearchPayload, settings: Settings) -> Criteria:
+def read_criteria(payload: SearchPayload, settings: Settings, analyser: Analyser) -> Criteria:
     intent = payload.intent or (RecallIntent(query_text=payload.query) if payload.query else _NO_INTENT)
     words = [intent.query_text, payload.query or "", *(intent.keywords or ())]
     text = "\n".join(dict.fromkeys(filter(None, words)))
@@ -80,6 +79,7 @@ def read_criteria(payload: SearchPayload, settings: Settings) -> Criteria:
     applied = {"intent_type": intent_type, "subject": subject, "scope": scope, "target_memory_types": types or None}
     return Criteria(
         text=text,
+        clauses=analyser.parse_query(text),
         intent_type=intent_type,
         subject=subject,
         scope=scope,

@@ -25,6 +25,7 @@ from memwarden.protocol import (
 from memwarden_adapters.router import Router
 
 from ..contract.problems import invalid
+from .matching import score_kind_of
 
 SERVER_INFO = Implementation(name="memwarden", version=__version__, title="Memwarden")
 
@@ -63,7 +64,7 @@ def capabilities(router: Router) -> Capabilities:
         extension_namespaces=["mgp", "memwarden", *graph],
         capabilities=BackendCapabilities(
             search_modes=[backend.retrieval_mode, *graph, "direct_lookup"],
-            score_kind=backend.score_kind,
+            score_kind=score_kind_of(backend),
             supports_write=True,
             supports_update=True,
             supports_delete=True,

@@ -2,10 +2,8 @@
 
 import asyncio
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
-
-from memwarden_adapters.text.analysis import Clause, matched_words, parse_query
 
 from ..ledger.catalog import Entry
 from .content import LIGHT_TEXT
@@ -30,24 +28,30 @@ class _Origin(NamedTuple):
     came_through: str | None = None
 
 
-async def matches_nearby(space: SearchSpace, best: Sequence[Match]) -> list[Match]:
-    """The memories that the graph scores higher than their own words do."""
-    walk, clauses = Walk(space), parse_query(space.criteria.text)
+async def matches_nearby(
+    space: SearchSpace, best: Sequence[Match], own_scores: Mapping[str, float] | None
+) -> list[Match]:
+    """The memories that the graph scores higher than they do alone. Without `own_scores`, the backend's count."""
+    walk = Walk(space)
     scores = {match.entry.memory_id: match.score for match in best}
     origins = [
-        _Origin(place, scores[place.entry.memory_id], (place.entry,), await _words_held(place, clauses))
+        _Origin(place, scores[place.entry.memory_id], (place.entry,), await _words_held(space, place))
         for place in await walk.places([(match.entry, match.decision) for match in best])
     ]
     matches: dict[str, Match] = {}
     for _ in range(_HOPS):
-        origins = await _hop(space, walk, clauses, origins, matches)
+        origins = await _hop(space, walk, own_scores, origins, matches)
     # Put first, so that the page finds that it cannot show them, and says so.
     unread = [Match(entry, best[0].score, decision, "graph") for entry, decision in walk.damaged.values()]
     return [*matches.values(), *unread]
 
 
 async def _hop(
-    space: SearchSpace, walk: Walk, clauses: Sequence[Clause], origins: Sequence[_Origin], matches: dict[str, Match]
+    space: SearchSpace,
+    walk: Walk,
+    own_scores: Mapping[str, float] | None,
+    origins: Sequence[_Origin],
+    matches: dict[str, Match],
 ) -> list[_Origin]:
     """Adds to `matches`, and returns where the next hop starts. Origins come best first."""
     by_id = {origin.place.entry.memory_id: origin for origin in origins if origin.place.is_raw}
@@ -62,9 +66,12 @@ async def _hop(
         origin = by_id[way.origin.entry.memory_id]
         # Shared out, so that a hub's many neighbours do not crowd out direct matches.
         share = origin.score * _DECAY / len(hops)
-        for place, edge, own_score in hops:
-            key, own = place.entry.memory_id, own_score * space.criteria.weight_of(place.entry)
-            words = await _words_held(place, clauses) if own else frozenset()
+        for place, edge, backend_score in hops:
+            key = place.entry.memory_id
+            own = (backend_score if own_scores is None else own_scores.get(key, 0)) * space.criteria.weight_of(
+                place.entry
+            )
+            words = await _words_held(space, place) if own else frozenset()
             # A neighbour that holds words which its route lacks answers the rest of the question.
             score = share if words <= origin.words else min(own + share, math.nextafter(origin.score, 0))
             if score > max(own, matches[key].score if key in matches else 0):
@@ -80,7 +87,8 @@ async def _hop(
     return sorted(onward, key=lambda origin: -origin.score)[:MOST_ORIGINS]
 
 
-async def _words_held(place: Place, clauses: Sequence[Clause]) -> frozenset[str]:
+async def _words_held(space: SearchSpace, place: Place) -> frozenset[str]:
+    matched_words, clauses = space.op.services.shelves.analyser.matched_words, space.criteria.clauses
     if len(place.text) <= LIGHT_TEXT:
         return frozenset(matched_words(clauses, place.text))
     return frozenset(await asyncio.to_thread(matched_words, clauses, place.text))

@@ -1,60 +1,110 @@
-"""Gets a search's matches from the backend, and believes only those that the catalog confirms."""
+"""Gets a search's matches from the gateway's ranking or the backend's, and believes only what the catalog confirms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+
+from memwarden import BackendError
+from memwarden.protocol import AccessDecision, RetrievalMode, ScoreKind
+from memwarden_adapters import Description
 
 from ..ledger import catalog
 from ..ledger.catalog import Entry
+from ..ledger.commits import Stale
 from .criteria import Criteria
 from .graph_search import MOST_ORIGINS, matches_nearby
 from .operation import Operation
+from .recall.ranked import Ranking, Scored
 from .search_space import Match, SearchSpace, admit
 
 _RACE_RETRIES = 2
+_MOST_UNRANKED_NAMED = 20
 
 
-async def find_matches(op: Operation, criteria: Criteria, skipped: int, skip: Callable[[Entry], bool]) -> list[Match]:
-    """Returns one more than the limit if there are more, best first. About `skipped` hits are known to be skipped."""
-    if criteria.intent_type == "direct_lookup":
-        named = await op.read(lambda session: catalog.get(session, op.tenant, criteria.text))
-        if named and not skip(named) and (decision := admit(op, criteria, named)):
-            return [Match(named, 1.0, decision, "direct_lookup")]
-
-    space, wanted = await SearchSpace.of(op, criteria), criteria.limit + 1
-    if not op.services.router.description.has_graph:
-        return await _direct_matches(space, wanted, skipped, skip)
-    # Every page walks from the same best matches, whether or not they have been shown.
-    best = await _direct_matches(space, max(wanted, MOST_ORIGINS), 0, lambda _: False)
-    direct = await _direct_matches(space, wanted, skipped, skip) if any(skip(match.entry) for match in best) else best
-    nearby = [match for match in await matches_nearby(space, best[:MOST_ORIGINS]) if not skip(match.entry)]
-    merged = {match.entry.memory_id: match for match in direct + nearby}
-    return sorted(merged.values(), key=lambda match: -match.score)[:wanted]
+def score_kind_of(backend: Description) -> ScoreKind:
+    return backend.score_kind if backend.has_search else "normalized"
 
 
-async def _direct_matches(space: SearchSpace, wanted: int, skipped: int, skip: Callable[[Entry], bool]) -> list[Match]:
-    op, criteria, router = space.op, space.criteria, space.op.services.router
-    depth, race_retries = wanted + skipped, _RACE_RETRIES
-    while True:
-        hits = await router.search(space.request(depth), criteria.deadline_seconds)
-        entries = await op.entries([hit.memory_id for hit in hits])
-        current = {
-            hit.memory_id: (entry, hit.score)
-            for hit in hits
-            if (entry := entries.get(hit.memory_id))
-            and entry.handle == hit.handle
-            and entry.partition in space.partitions
-        }
-        # A hit on another version means that the memory was changing. Its new version may match too.
-        if race_retries and any(e.backend == router.serving for key, e in entries.items() if key not in current):
-            race_retries -= 1
-            continue
-        judged = (
-            Match(entry, score * criteria.weight_of(entry), decision, router.description.retrieval_mode)
-            for entry, score in current.values()
-            if not skip(entry) and (decision := admit(op, criteria, entry))
-        )
-        matches = sorted(judged, key=lambda match: -match.score)[:wanted]
-        if len(hits) < depth:
-            return matches
-        if len(matches) == wanted and matches[-1].score >= hits[-1].score * criteria.greatest_weight:
-            return matches
-        depth *= 4
+class Finder:
+    def __init__(self, op: Operation, criteria: Criteria) -> None:
+        self._op = op
+        self._criteria = criteria
+        self._backend = op.services.router.description
+        self._ranking: Ranking | None = None
+
+    @property
+    def failures(self) -> list[BackendError]:
+        """What made the matches partial."""
+        return [self._ranking.failure] if self._ranking and self._ranking.failure else []
+
+    async def matches(self, skipped: int, skip: Callable[[Entry], bool]) -> list[Match]:
+        """One more than the limit if there are more, best first. About `skipped` hits are known to be skipped."""
+        op, criteria = self._op, self._criteria
+        if criteria.intent_type == "direct_lookup":
+            named = await op.read(lambda session: catalog.get(session, op.tenant, criteria.text))
+            if named and not skip(named) and (decision := admit(op, criteria, named)):
+                return [Match(named, 1.0, decision, "direct_lookup")]
+
+        space, wanted = await SearchSpace.of(op, criteria), criteria.limit + 1
+        if not self._backend.has_graph:
+            return await self._direct(space, wanted, skipped, skip)
+        # Every page walks from the same best matches, whether or not they have been shown.
+        direct = best = await self._direct(space, max(wanted, MOST_ORIGINS), 0, lambda _: False)
+        if any(skip(match.entry) for match in best):
+            direct = await self._direct(space, wanted, skipped, skip)
+        own_scores = self._ranking.score_by_id if self._ranking else None
+        nearby = [m for m in await matches_nearby(space, best[:MOST_ORIGINS], own_scores) if not skip(m.entry)]
+        merged = {match.entry.memory_id: match for match in direct + nearby}
+        return sorted(merged.values(), key=lambda match: -match.score)[:wanted]
+
+    async def unranked(self) -> list[Entry]:
+        """Some of the memories that might have matched, had their content been readable."""
+        if not (self._ranking and self._ranking.unread):
+            return []
+        entries = (await self._op.entries(self._ranking.unread)).values()
+        admitted = [entry for entry in entries if admit(self._op, self._criteria, entry)][:_MOST_UNRANKED_NAMED]
+        if await self._op.load_intact(admitted):
+            # It was being replaced, not damaged.
+            raise Stale
+        return admitted
+
+    async def _direct(
+        self, space: SearchSpace, wanted: int, skipped: int, skip: Callable[[Entry], bool]
+    ) -> list[Match]:
+        op, criteria, serving = self._op, self._criteria, self._op.services.router.serving
+        depth, race_retries = wanted + skipped, _RACE_RETRIES
+        while True:
+            hits = await self._hits(space, depth)
+            entries = await op.entries([hit.memory_id for hit in hits])
+            current = {
+                hit.memory_id: (entry, hit)
+                for hit in hits
+                if (entry := entries.get(hit.memory_id))
+                and entry.handle == hit.handle
+                and entry.partition in space.partitions
+            }
+            # A hit on another version means that the memory was changing. Its new version may match too.
+            if race_retries and any(e.backend == serving for key, e in entries.items() if key not in current):
+                race_retries, self._ranking = race_retries - 1, None
+                continue
+            judged = (
+                self._match(entry, hit, decision)
+                for entry, hit in current.values()
+                if not skip(entry) and (decision := admit(op, criteria, entry))
+            )
+            matches = sorted(judged, key=lambda match: -match.score)[:wanted]
+            if len(hits) < depth or (len(matches) == wanted and matches[-1].score >= hits[-1].score):
+                return matches
+            depth *= 4
+
+    async def _hits(self, space: SearchSpace, depth: int) -> Sequence[Scored]:
+        if self._backend.has_search:
+            hits = await self._op.services.router.search(space.request(depth), self._criteria.deadline_seconds)
+            return [Scored(hit.handle, hit.memory_id, hit.score, {}) for hit in hits]
+        self._ranking = self._ranking or await Ranking.of(self._op, self._criteria, space.partitions)
+        return self._ranking.best(depth)
+
+    def _match(self, entry: Entry, hit: Scored, decision: AccessDecision) -> Match:
+        mode: RetrievalMode = "hybrid" if self._ranking and self._ranking.used_meaning else self._backend.retrieval_mode
+        if (weight := self._criteria.weight_of(entry)) == 1:
+            return Match(entry, hit.score, decision, mode, None, hit.parts)
+        parts = {name: share * weight for name, share in hit.parts.items()}
+        return Match(entry, hit.score * weight, decision, mode, None, parts)

@@ -40,7 +40,7 @@ async def neighbors(op: Operation, payload: NeighborsPayload) -> NeighborsPage:
             raise over_limit(f"payload.{name}", "max_query_chars", settings.max_query_chars, "characters")
     # The walk sees what a search without filters would.
     asked = SearchPayload(query="", limit=payload.limit or _DEFAULT_LIMIT, timeout_ms=payload.timeout_ms)
-    criteria = read_criteria(asked, settings)
+    criteria = read_criteria(asked, settings, op.services.shelves.analyser)
     follows = partial(_follows, payload.direction, payload.relation and _comparable(payload.relation))
 
     if payload.memory_id is None:

@@ -20,12 +20,13 @@ from ..ledger.commits import Change, Stale, Step
 from ..ledger.events import Event
 from ..ledger.store import Ledger
 from ..policy import AccessRequest, PolicyHook, Question
-from ..policy.hook import denial
+from ..policy.hook import MemoryFacts, denial
 from ..settings import Settings
 from . import reach
 from .content import ContentStore, Pending, damaged
 from .draft import Draft
 from .identity import ANONYMOUS, Caller
+from .recall.shelves import Shelves
 from .views import present
 
 T = TypeVar("T")
@@ -45,10 +46,12 @@ class Services:
     ledger: Ledger
     router: Router
     content: ContentStore
+    shelves: Shelves
     policy: PolicyHook
     clock: Clock
     work_owed: asyncio.Event
     """Set to have housekeeping run now."""
+    meaning: Any = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -206,7 +209,7 @@ class Operation:
                 raise Stale
         return memories
 
-    def decide(self, question: Question, entry: Entry | None = None) -> AccessDecision:
+    def decide(self, question: Question, entry: MemoryFacts | None = None) -> AccessDecision:
         caller = self.caller
         assert caller.identity.role is not None
         if entry and caller.is_privileged and not reach.is_in_scope_as_agent(caller, entry):

@@ -4,6 +4,7 @@ from memwarden import MemoryNotFoundError, ScopeViolationError
 
 from ..ledger.catalog import Entry
 from ..ledger.hashing import Hasher
+from ..policy.hook import MemoryFacts
 from .identity import Caller
 
 SHARED_SCOPES = ("org", "shared_team")
@@ -41,7 +42,7 @@ def is_within_binding(caller: Caller, bound_to: str | None) -> bool:
     return bound_to in (caller.binding("session_bound"), caller.binding("task_bound"))
 
 
-def is_in_scope_as_agent(caller: Caller, entry: Entry) -> bool:
+def is_in_scope_as_agent(caller: Caller, entry: MemoryFacts) -> bool:
     return entry.scope in SHARED_SCOPES or (entry.subject_kind, entry.subject_id) in caller.subjects
 
 

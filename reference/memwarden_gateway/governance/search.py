@@ -3,16 +3,19 @@
 import asyncio
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
+from memwarden import BackendError
 from memwarden.protocol import FailedBackend, Memory, PartialFailure, SearchPage, SearchPayload, SearchResult
-from memwarden_adapters.text.analysis import Clause, matched_words, parse_query
+from memwarden_adapters.text.analysis import Clause
 
 from ..ledger import audit_log
 from ..ledger.catalog import Entry
 from .content import LIGHT_TEXT, damaged
-from .criteria import read_criteria
-from .matching import find_matches
+from .criteria import Criteria, read_criteria
+from .matching import Finder, score_kind_of
 from .operation import Operation
+from .recall.explaining import explain
 from .search_space import Match
 from .tokens import make_token, read_token, short_hash
 from .views import searchable_text
@@ -49,13 +52,25 @@ class _Progress:
         return ".".join([str(horizon), *self.seen])
 
 
+class Found(NamedTuple):
+    page: SearchPage
+    matches: list[Match]
+    """One for each of the page's results."""
+    criteria: Criteria
+
+
 async def search(op: Operation, payload: SearchPayload) -> SearchPage:
+    return (await find_page(op, payload)).page
+
+
+async def find_page(op: Operation, payload: SearchPayload) -> Found:
     op.require("search")
-    criteria = read_criteria(payload, op.services.settings)
+    criteria = read_criteria(payload, op.services.settings, op.services.shelves.analyser)
     progress = _Progress(op, read_token(op, repr(criteria), criteria.token) if criteria.token else None)
+    finder = Finder(op, criteria)
     lost: list[Entry] = []
     while True:
-        matches = await find_matches(op, criteria, len(progress.seen), progress.covers) if criteria.text else []
+        matches = await finder.matches(len(progress.seen), progress.covers) if criteria.text else []
         page = _within_size(matches[: criteria.limit], op.services.settings.max_body_bytes)
         entries = [match.entry for match in page]
         memories = await op.load_intact(entries)
@@ -63,22 +78,23 @@ async def search(op: Operation, payload: SearchPayload) -> SearchPage:
             break
         lost += newly_lost
         progress.add(newly_lost)
+    lost += await finder.unranked()
 
     def results_of_page() -> list[SearchResult]:
-        clauses = parse_query(criteria.text)
-        return [_result(op, match, memories[match.entry.memory_id], clauses) for match in page]
+        return [_result(op, match, memories[match.entry.memory_id], criteria.clauses) for match in page]
 
     is_light = sum(entry.size for entry in entries) + len(criteria.text) * len(entries) <= LIGHT_TEXT
     results = results_of_page() if is_light else await asyncio.to_thread(results_of_page)
     op.rely_on_standing(entries + [entry for match in page if match.route for entry in match.route.passed])
     op.event.result_count = len(results)
     progress.add(entries)
-    return SearchPage(
+    shown = SearchPage(
         results=results,
         effective_intent=criteria.effective_intent,
         next_token=make_token(op, repr(criteria), await progress.state()) if len(matches) > len(page) else None,
-        partial_failure=partial_failure(lost),
+        partial_failure=partial_failure(lost, finder.failures),
     )
+    return Found(shown, page, criteria)
 
 
 def _within_size(matches: list[Match], limit: int) -> list[Match]:
@@ -91,11 +107,11 @@ def _result(op: Operation, match: Match, memory: Memory, clauses: Sequence[Claus
     view = op.show(match.entry, memory, match.decision, if_expired=True)
     terms: list[str] = []
     if view.return_mode not in _EXPLANATIONS:
-        terms = matched_words(clauses, searchable_text(view.memory.content))
+        terms = op.services.shelves.analyser.matched_words(clauses, searchable_text(view.memory.content))
     return SearchResult(
         **vars(view),
         score=match.score,
-        score_kind=op.services.router.description.score_kind,
+        score_kind=score_kind_of(op.services.router.description),
         backend_origin=match.entry.backend,
         retrieval_mode=match.mode,
         matched_terms=terms,
@@ -107,7 +123,7 @@ def _explanation(match: Match, matched: int, asked: int) -> str:
     """Says nothing of the memories on a route, which the page may not show."""
     if match.mode == "direct_lookup":
         return "Found by its id."
-    words = f"Matched {matched} of {asked} query terms."
+    words = explain(match.parts, matched, asked)
     if match.route is None:
         return words
     hops = "One hop" if len(match.route.passed) == 1 else "Two hops"
@@ -115,10 +131,11 @@ def _explanation(match: Match, matched: int, asked: int) -> str:
     return f"{hops} from a better match, through {through}. {words}"
 
 
-def partial_failure(lost: Sequence[Entry]) -> PartialFailure | None:
-    return PartialFailure(failed_backends=list(map(_failure, lost))) if lost else None
+def partial_failure(lost: Sequence[Entry], failures: Sequence[BackendError] = ()) -> PartialFailure | None:
+    errors = [*failures, *map(damaged, {entry.memory_id: entry for entry in lost}.values())]
+    return PartialFailure(failed_backends=list(map(_failed_backend, errors))) if errors else None
 
 
-def _failure(entry: Entry) -> FailedBackend:
-    error = damaged(entry)
-    return FailedBackend(backend=entry.backend, error_code=error.code, message=error.message, retryable=False)
+def _failed_backend(error: BackendError) -> FailedBackend:
+    backend, retryable = error.details["backend"], error.details["retryable"]
+    return FailedBackend(backend=backend, error_code=error.code, message=error.message, retryable=retryable)

@@ -1,5 +1,6 @@
 """The memories that one search may find: its partitions, less what is hidden, filtered or denied."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -28,6 +29,8 @@ class Match(NamedTuple):
     decision: AccessDecision
     mode: RetrievalMode
     route: Route | None = None
+    parts: Mapping[str, float] = {}
+    """Named shares of the score, where the gateway worked it out."""
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,16 @@ class SearchSpace:
     criteria: Criteria
     partitions: list[str]
     hidden: frozenset[str]
+    """For the backend, if it will be asked."""
 
     @classmethod
     async def of(cls, op: Operation, criteria: Criteria, *more_partitions: str) -> Self:
         partitions = list(dict.fromkeys([*_partitions(op, criteria), *more_partitions]))
-        return cls(op, criteria, partitions, await _hidden_handles(op, criteria, partitions))
+        backend = op.services.router.description
+        is_asked = backend.has_search or backend.has_graph
+        return cls(
+            op, criteria, partitions, await _hidden_handles(op, criteria, partitions) if is_asked else frozenset()
+        )
 
     def request(self, limit: int) -> SearchRequest:
         return SearchRequest(partitions=self.partitions, query=self.criteria.text, limit=limit, hidden=self.hidden)

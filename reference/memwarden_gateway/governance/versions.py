@@ -11,7 +11,6 @@ from ..ledger import catalog
 from ..ledger.catalog import Entry
 from .content import encode
 from .operation import Operation
-from .reach import SHARED_SCOPES
 
 
 class Version(NamedTuple):
@@ -43,7 +42,7 @@ def store(op: Operation, new: Version, previous: Version | None) -> Entry:
     if previous:
         held = move_to_holding(op, previous)
         op.on_commit(lambda session, _: catalog.keep_version(session, held))
-        if held.scope in SHARED_SCOPES and entry.scope not in SHARED_SCOPES:
+        if held.partition != entry.partition:
             op.on_commit(lambda session, sequence: catalog.leave_tombstone(session, held, sequence, is_purge=False))
     op.draft.put(entry)
     return entry

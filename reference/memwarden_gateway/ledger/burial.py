@@ -8,7 +8,7 @@ from sqlalchemy import Table, bindparam, case, delete, literal_column, null, or_
 
 from memwarden_adapters.sql.session import Session, Statement, among, matching, upsert
 
-from . import api_keys, quarantine, retries
+from . import api_keys, quarantine, retries, shelved
 from .naming import Name, alias_of
 from .subject_rows import Doomed
 from .tables import catalog, lineage, tombstones, versions
@@ -94,6 +94,7 @@ def replace_writer(session: Session, name: Name, ids: Iterable[str], stand_in: s
     listed = session.listed(ids)
     for statement in _replacing_writer(name.subject.kind):
         session.run(statement, of_tenant=name.tenant, ids=listed, **values)
+    shelved.note_relabelling(session, name.tenant)
 
 
 def _as_writer(prefix: str, name: Name, value: str) -> dict[str, str]:

@@ -29,7 +29,7 @@ class Tombstone(NamedTuple):
     partition: str
     subject_hash: bytes
     is_purge: bool
-    """If not, the memory only left the tenant's shared partition."""
+    """If not, the memory only moved to another partition."""
     recorded_at: int
 
 

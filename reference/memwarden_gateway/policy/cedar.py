@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from importlib.resources import files
 from operator import attrgetter
@@ -42,7 +42,7 @@ _CONTEXT_PATHS = {
     for name in PolicyContext.model_fields
     if name not in ("actor_agent", "acting_for_subject", "tenant_id")
 }
-_MEMORY_ATTRIBUTES = (
+MEMORY_LABELS = (
     *("type", "scope", "sensitivity", "retention_policy"),
     *("source_kind", "subject_kind", "subject_id", "creator"),
 )
@@ -59,9 +59,9 @@ class CedarPolicy:
         # A fact that the policy never names cannot sway it. Leaving those out lets most requests share a cached answer.
         words = set(re.findall(r"\w+", json.dumps(parsed)))
         self._context_names = [name for name in _CONTEXT_PATHS if name in words]
-        self._memory_names = [name for name in _MEMORY_ATTRIBUTES if name in words]
+        self.labels_read = tuple(name for name in MEMORY_LABELS if name in words)
         self._context_facts = _tuple_getter([_CONTEXT_PATHS[name] for name in self._context_names])
-        self._memory_facts = _tuple_getter(self._memory_names)
+        self._memory_facts = _tuple_getter(self.labels_read)
         self._reads_findings = "findings" in words
         # A rule that permits every action was not written with review in mind.
         self._can_hold = ("Action", "propose") in entities_in(parsed)
@@ -94,7 +94,7 @@ class CedarPolicy:
     ) -> AccessDecision:
         agent = {"type": "Agent", "id": principal[0]}
         resource = {"type": "Tenant", "id": tenant} if memory_facts is None else {"type": "Memory", "id": "memory"}
-        attributes: dict[str, Any] = dict(zip(self._memory_names, memory_facts or (), strict=False))
+        attributes: dict[str, Any] = dict(zip(self.labels_read, memory_facts or (), strict=False))
         if "creator" in attributes:
             attributes["creator"] = {"__entity": {"type": "Agent", "id": attributes["creator"]}}
         entities = [
@@ -125,7 +125,7 @@ def _described(name: str, parsed: dict[str, Any], rule: Rule) -> PolicyRule:
     return PolicyRule(id=given_name or name, effect=parsed["effect"], line=rule.line, text=rule.text)
 
 
-def _tuple_getter(paths: list[str]) -> Callable[[object], tuple[Any, ...]]:
+def _tuple_getter(paths: Sequence[str]) -> Callable[[object], tuple[Any, ...]]:
     if len(paths) > 1:
         return attrgetter(*paths)
     return lambda source: tuple(attrgetter(path)(source) for path in paths) if paths else ()

@@ -13,6 +13,7 @@ from .access import is_loopback as is_loopback
 from .keeping import KeepingSettings
 from .kinds import Choice, Size, UserPath
 from .policy import SHIPPED_POLICIES, PolicySettings
+from .recall import RecallSettings
 
 SETTINGS_FILE = Path("memwarden.toml")
 # The reference gateway spells these variables MGP_GATEWAY_*, and the rest MGP_*.
@@ -30,7 +31,7 @@ class SettingsError(Exception):
     """The gateway cannot start. The message is one line, for a person."""
 
 
-class Settings(KeepingSettings, PolicySettings, AccessSettings):
+class Settings(RecallSettings, KeepingSettings, PolicySettings, AccessSettings):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     data_dir: UserPath = Field(

@@ -1,0 +1,141 @@
+"""Keeps the shelves of recently searched partitions, and brings each up to date with the catalog before it is used."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
+from typing import Any
+from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
+
+from memwarden_adapters.router import HOLDING
+from memwarden_adapters.text.analysis import Analyser
+
+from ...ledger import shelved
+from ...ledger.shelved import Labels, Row, Stamp
+from ...ledger.store import Ledger
+from ...settings import Settings
+from ..content import LIGHT_TEXT, ContentStore, text_of
+from .shelf import Batch, Shelf, joined
+
+_ROWS_A_STEP = 500
+_BYTES_A_STEP = 4_000_000
+# Reading for longer than a write would is left to a thread.
+_LIGHT_STEP_BYTES = 8 * LIGHT_TEXT
+
+
+class Shelves:
+    def __init__(self, settings: Settings, ledger: Ledger, content: ContentStore) -> None:
+        self.analyser = Analyser(settings.language)
+        self._ledger = ledger
+        self._content = content
+        budget = settings.search_cache_mb * 2**20
+        # One search needs several things at once, and an outsize one must not push out the others.
+        self.cache: LRUCache[Hashable, Any] = LRUCache(budget, lambda kept: min(kept.nbytes, budget // 4))
+        """Shelves by partition, and whatever else searches work out from them."""
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._loading: set[asyncio.Task[Shelf | None]] = set()
+
+    async def current(self, tenant: str, partitions: Sequence[str], deadline_seconds: float) -> list[Shelf]:
+        """A shelf for each partition that holds anything. After a TimeoutError, loading goes on."""
+        stamps = await self._ledger.read(lambda session: shelved.stamps(session, tenant, partitions))
+        shelves = []
+        for partition, stamp in stamps.items():
+            shelf = self.cache.get(partition)
+            if shelf is None or shelf.stamp != stamp or shelf.unread:
+                task = asyncio.create_task(self._refresh(tenant, partition))
+                self._loading.add(task)
+                task.add_done_callback(self._loaded)
+                shelf = await asyncio.wait_for(asyncio.shield(task), deadline_seconds)
+            if shelf:
+                shelves.append(shelf)
+        return shelves
+
+    def reweigh(self, shelves: Sequence[Shelf]) -> None:
+        """To be called after their attachments have grown."""
+        for shelf in shelves:
+            if self.cache.get(shelf.partition) is shelf:
+                self.cache[shelf.partition] = shelf
+
+    async def close(self) -> None:
+        for task in self._loading:
+            task.cancel()
+        await asyncio.gather(*self._loading, return_exceptions=True)
+
+    def _loaded(self, task: asyncio.Task[Shelf | None]) -> None:
+        self._loading.discard(task)
+        # Nobody may be waiting any more, and asyncio would log the error with its message.
+        _ = task.cancelled() or task.exception()
+
+    async def _refresh(self, tenant: str, partition: str) -> Shelf | None:
+        async with self._locks.setdefault(partition, asyncio.Lock()):
+            stamps = await self._ledger.read(lambda session: shelved.stamps(session, tenant, [partition]))
+            if (stamp := stamps.get(partition)) is None:
+                self.cache.pop(partition, None)
+                return None
+            shelf: Shelf | None = self.cache.get(partition)
+            if shelf is None or not _can_catch_up(shelf.stamp, stamp):
+                nothing = Batch.of([], [], self.analyser, {})
+                shelf = Shelf(partition, stamp._replace(last_change=0), nothing, {}, [])
+            if shelf.stamp != stamp or shelf.unread:
+                shelf = self.cache[partition] = await self._successor(tenant, shelf, stamp)
+            return shelf
+
+    async def _successor(self, tenant: str, old: Shelf, stamp: Stamp) -> Shelf:
+        partition, labels = old.partition, dict(old.labels)
+        batches: list[Batch] = []
+        unread: list[Row] = []
+        changed: set[str] = set()
+        after = old.stamp.last_change
+        while after < stamp.last_change:
+            page = partial(shelved.changed, tenant=tenant, partition=partition, after=after, until=stamp.last_change)
+            if not (rows := await self._ledger.read(partial(page, most=_ROWS_A_STEP))):
+                break
+            after = rows[-1].sequence
+            changed.update(row.memory_id for row in rows)
+            batches += await self._read(partition, [row for row in rows if row.backend != HOLDING], labels, unread)
+
+        remaining = None
+        if stamp.last_departure != old.stamp.last_departure:
+            ids_in = partial(shelved.ids_in, tenant=tenant, partition=partition)
+            remaining = await self._ledger.read(ids_in, heavy=old.size > _ROWS_A_STEP)
+
+        def is_unchanged(memory_id: str) -> bool:
+            return memory_id not in changed and (remaining is None or memory_id in remaining)
+
+        batches += await self._read(partition, [r for r in old.unread if is_unchanged(r.memory_id)], labels, unread)
+        is_only_growing = remaining is None and changed.isdisjoint(old.memory_ids)
+        kept = old.memories if is_only_growing else old.memories.only(list(map(is_unchanged, old.memory_ids)))
+        return Shelf(partition, stamp, joined([kept, *batches]), labels, unread, old.attached)
+
+    async def _read(self, partition: str, rows: list[Row], labels: dict[Labels, int], unread: list[Row]) -> list[Batch]:
+        batches = []
+        for backend, step in _steps(rows):
+            bodies = await self._content.intact_bodies(backend, partition, step)
+            unread += [row for row in step if row.handle not in bodies]
+            analyse = partial(self._batch, [row for row in step if row.handle in bodies], bodies, labels)
+            is_light = sum(row.size for row in step) <= _LIGHT_STEP_BYTES
+            batches.append(analyse() if is_light else await asyncio.to_thread(analyse))
+            await self._ledger.give_way()
+        return batches
+
+    def _batch(self, rows: list[Row], bodies: dict[str, str], labels: dict[Labels, int]) -> Batch:
+        return Batch.of(rows, [text_of(bodies[row.handle]) for row in rows], self.analyser, labels)
+
+
+def _can_catch_up(old: Stamp, new: Stamp) -> bool:
+    # Sequence numbers fall back only when the database has been restored under a running gateway.
+    return old.relabelling == new.relabelling and max(old[:2]) <= max(new[:2])
+
+
+def _steps(rows: Sequence[Row]) -> Iterator[tuple[str, list[Row]]]:
+    steps: dict[str, list[Row]] = defaultdict(list)
+    sizes: dict[str, int] = defaultdict(int)
+    for row in rows:
+        steps[row.backend].append(row)
+        sizes[row.backend] += row.size
+        if len(steps[row.backend]) > _ROWS_A_STEP or sizes[row.backend] >= _BYTES_A_STEP:
+            del sizes[row.backend]
+            yield row.backend, steps.pop(row.backend)
+    yield from steps.items()

@@ -1,0 +1,67 @@
+"""Which memories of a shelf one caller may find, and how. Policy is asked once for each set of labels that it reads."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...policy.cedar import MEMORY_LABELS
+from ..criteria import Criteria
+from ..operation import Operation
+from .shelf import Shelf
+
+HIDDEN, REDACTED, RAW = 0, 1, 2
+
+
+class Sight(NamedTuple):
+    """Callers with equal sights see the same of a shelf."""
+
+    labels_read: tuple[str, ...]
+    verdicts: tuple[int, ...]
+    """For each group of memories that policy tells apart."""
+    bindings: tuple[int, ...] | None
+    """The groups of bound and unbound memories that are within reach. None is all."""
+    turning_points_passed: int | None
+    """None where expired memories are wanted too."""
+
+    @classmethod
+    def of(cls, op: Operation, criteria: Criteria, shelf: Shelf) -> Self:
+        labels_read = getattr(op.policy, "labels_read", MEMORY_LABELS)
+        decisions = [op.decide("view", example) for example in shelf.grouped(*labels_read).examples]
+        verdicts = [HIDDEN if d.decision == "deny" else RAW if d.return_mode == "raw" else REDACTED for d in decisions]
+        bindings, bound = None, shelf.grouped("bound_to").numbers
+        if not op.caller.is_privileged and any(bound):
+            own = dict.fromkeys([None, op.caller.binding("session_bound"), op.caller.binding("task_bound")])
+            bindings = tuple(bound[name] for name in own if name in bound)
+        points = shelf.turning_points
+        passed = int(points.searchsorted(op.now, "right")) if points.size else 0
+        return cls(labels_read, tuple(verdicts), bindings, None if criteria.include_expired else passed)
+
+    def verdict_by_memory(self, shelf: Shelf, now: int) -> NDArray[np.int8]:
+        verdicts = shelf.spread(shelf.grouped(*self.labels_read), np.array(self.verdicts, np.int8))
+        if self.bindings is not None:
+            bound = shelf.grouped("bound_to")
+            verdicts *= shelf.spread(bound, np.isin(np.arange(len(bound.examples)), self.bindings))
+        if self.turning_points_passed is not None:
+            verdicts *= (shelf.numbers["starts_at"] <= now) & (now < shelf.numbers["ends_at"])
+        return verdicts
+
+
+def passing_filters(criteria: Criteria, shelf: Shelf) -> NDArray[np.bool_] | None:
+    """None where every memory passes."""
+    subject, masks = criteria.subject, []
+    for names, wanted in (
+        (("subject_kind", "subject_id"), subject and [(subject.kind, subject.id)]),
+        (("scope",), criteria.scope and [criteria.scope]),
+        (("type",), criteria.types),
+    ):
+        if wanted is not None:
+            groups = shelf.grouped(*names)
+            numbers = [groups.numbers[value] for value in wanted if value in groups.numbers]
+            if len(numbers) < len(groups.examples):
+                masks.append(shelf.spread(groups, np.isin(np.arange(len(groups.examples)), numbers)))
+    if criteria.since is not None:
+        masks.append(shelf.numbers["created_at"] >= criteria.since)
+    if criteria.until is not None:
+        masks.append(shelf.numbers["created_at"] <= criteria.until)
+    return np.logical_and.reduce(masks) if masks else None
