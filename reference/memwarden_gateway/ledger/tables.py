@@ -45,6 +45,7 @@ catalog = Table(
     partial_index("catalog_conditional", "partition", "plain_until", where="plain_until IS NOT NULL"),
     Index("catalog_by_creation", "tenant", "first_sequence", "memory_id", "partition"),
     Index("catalog_by_change", "tenant", "sequence", "memory_id", "partition"),
+    Index("catalog_by_partition", "tenant", "partition", "sequence"),
 )
 
 versions = Table(
@@ -70,6 +71,7 @@ tombstones = Table(
     *required(LargeBinary, "subject_hash"),
     Column("is_purge", Boolean, nullable=False, server_default=true()),
     Index("tombstones_by_change", "tenant", "sequence", "memory_id"),
+    Index("tombstones_by_partition", "tenant", "partition", "sequence"),
     sqlite_with_rowid=False,
 )
 
