@@ -62,6 +62,7 @@ class Clause(NamedTuple):
     """The indexed terms that every match holds."""
     tokens: tuple[int, ...]
     """What a match holds in a row, in the form of `Analyser.tokens`."""
+    packed: bytes
     phrase: str | None = None
     is_stop_word: bool = False
 
@@ -113,11 +114,7 @@ class Analyser:
         return telling or list(clauses.values())
 
     def matched_words(self, clauses: Sequence[Clause], text: str) -> list[str]:
-        chunks = self._chunks(text)
-        terms = set(chain.from_iterable(map(_INDEXED, chunks)))
-        matched = [clause for clause in clauses if terms.issuperset(clause.terms)]
-        sequence = _sequence(chunks) if any(clause.phrase for clause in matched) else ""
-        return [clause.word for clause in matched if (clause.phrase or "") in sequence]
+        return words_among(clauses, self.tokens(text))
 
     def _chunks(self, text: str) -> list[_Chunk]:
         # NUL stands for a line break, since no accepted text holds one.
@@ -146,8 +143,7 @@ class Analyser:
                 indexed += terms
                 tokens += map(_token, terms)
                 clauses += [_clause(term, [(term, True)]) for term in (pairs or characters) + _LONE_HAN(unspaced)]
-        packed = struct.pack(f"{len(tokens)}q", *tokens)
-        return _Chunk("".join(f"{part} " for part in sequence), tuple(indexed), tuple(clauses), packed)
+        return _Chunk("".join(f"{part} " for part in sequence), tuple(indexed), tuple(clauses), _pack(tokens))
 
     def _stem(self, word: str) -> str:
         if len(word) > _LONGEST_TERM:
@@ -158,12 +154,21 @@ class Analyser:
             return str(self._stemmer.stemWord(word)) or word
 
 
+def words_among(clauses: Sequence[Clause], tokens: bytes) -> list[str]:
+    """The query's words that a text holds, given its tokens."""
+    return [clause.word for clause in clauses if clause.packed in tokens]
+
+
+def _pack(tokens: Sequence[int]) -> bytes:
+    return struct.pack(f"{len(tokens)}q", *tokens)
+
+
 def _clause(word: str, parts: list[tuple[str, bool]]) -> Clause:
     """Each part is a stem, and whether it is indexed."""
     terms = tuple(stem for stem, is_indexed in parts if is_indexed)
     tokens = tuple(_token(stem, is_indexed=is_indexed) for stem, is_indexed in parts)
     phrase = None if len(parts) == len(terms) == 1 else f" {' '.join(stem for stem, _ in parts)} "
-    return Clause(word, terms, tokens, phrase, is_stop_word=len(parts) == 1 and not terms)
+    return Clause(word, terms, tokens, _pack(tokens), phrase, is_stop_word=len(parts) == 1 and not terms)
 
 
 def _sequence(chunks: list[_Chunk]) -> str:

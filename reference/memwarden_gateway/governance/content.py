@@ -2,17 +2,17 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import from_json
 
 from memwarden import BackendError
-from memwarden.protocol import Memory, WireModel
+from memwarden.protocol import Json, Memory, WireModel
 from memwarden_adapters import Record
 from memwarden_adapters.router import DEADLINE_SECONDS, HOLDING, Router, backend_error
 from memwarden_adapters.sql.adapter import SqlAdapter
@@ -24,11 +24,12 @@ from ..ledger import catalog, owed
 from ..ledger.catalog import Copy, Entry
 from ..ledger.commits import Change
 from ..ledger.owed import Debt
-from ..ledger.shelved import Row
 from ..ledger.store import Ledger
 from .debts import REMOVAL_RETRY, Debts, clear_debts, put_debts
 from .edges import with_edges
 from .views import searchable_text
+
+T = TypeVar("T")
 
 # Longer than any call to a backend, so that an intent is overdue only when its writer has gone.
 _INTENT_LEASE = int(2 * DEADLINE_SECONDS * SECOND)
@@ -50,9 +51,10 @@ def decode(body: str) -> Memory:
     return _StoredVersion.model_validate_json(body).memory
 
 
-def text_of(body: str) -> str:
-    """What a search matches, for a fraction of the cost of decoding."""
-    return searchable_text(from_json(body)["memory"]["content"])
+def wire_form(body: str) -> Json:
+    """`decode`, without the cost of a model. Only for a body whose hash has been checked."""
+    memory: Json = from_json(body)["memory"]
+    return memory
 
 
 def damaged(entry: Entry) -> BackendError:
@@ -112,28 +114,24 @@ class ContentStore:
         return self._ledger.hasher.digest("body", body)
 
     async def load(self, entries: Iterable[Entry]) -> dict[str, Memory]:
+        return await self.load_as(decode, entries)
+
+    async def load_as(self, read: Callable[[str], T], entries: Iterable[Entry]) -> dict[str, T]:
         """Leaves out any memory whose content is not exactly what the ledger recorded."""
         by_place: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         for entry in entries:
-            by_place[entry.backend, home_of(entry.backend, entry.partition)].append(entry)
+            by_place[entry.backend, entry.partition].append(entry)
         memories = {}
-        for (backend, home), group in by_place.items():
-            bodies = await self.intact_bodies(backend, home, group)
+        for (backend, partition), group in by_place.items():
+            bodies = await self._router.fetch(backend, home_of(backend, partition), [entry.handle for entry in group])
             for entry in group:
-                try:
-                    memories[entry.memory_id] = decode(bodies[entry.handle])
-                except (KeyError, ValidationError):
-                    continue
+                body = bodies.get(entry.handle)
+                if body is not None and self.hash_of(body) == entry.body_hash:
+                    try:
+                        memories[entry.memory_id] = read(body)
+                    except ValidationError:
+                        continue
         return memories
-
-    async def intact_bodies(self, backend: str, home: str, rows: Sequence[Entry | Row]) -> dict[str, str]:
-        """By handle."""
-        bodies = await self._router.fetch(backend, home, [row.handle for row in rows])
-        return {
-            row.handle: body
-            for row in rows
-            if (body := bodies.get(row.handle)) is not None and self.hash_of(body) == row.body_hash
-        }
 
     def add(self, pending: Pending, entry: Entry, backend: str, memory: Memory, body: str) -> Entry:
         """Notes a version to store, and returns the entry pointing at it."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from memwarden.protocol import IntentType, RecallIntent, Scope, SearchPayload, Subject, TimeScope
+from memwarden.protocol import IntentType, Json, RecallIntent, Scope, SearchPayload, Subject, TimeScope
 from memwarden_adapters.router import DEADLINE_SECONDS
 from memwarden_adapters.text.analysis import Analyser, Clause
 
@@ -25,6 +25,7 @@ _FAVOURED_TYPES = {
 }
 _DISFAVOUR = 0.8
 _NO_INTENT = RecallIntent.model_construct(query_text="")
+_ANY_TIME = TimeScope.model_construct()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +44,7 @@ class Criteria:
     limit: int = field(repr=False)
     token: str | None = field(repr=False)
     deadline_seconds: float = field(repr=False)
-    effective_intent: RecallIntent | None = field(repr=False)
+    effective_intent: Json | None = field(repr=False)
 
     def admits(self, entry: Entry, now: int) -> bool:
         state = entry.state_at(now)
@@ -61,12 +62,12 @@ class Criteria:
 
 
 def read_criteria(payload: SearchPayload, settings: Settings, analyser: Analyser) -> Criteria:
-    intent = payload.intent or (RecallIntent(query_text=payload.query) if payload.query else _NO_INTENT)
+    intent = payload.intent or _NO_INTENT
     words = [intent.query_text, payload.query or "", *(intent.keywords or ())]
     text = "\n".join(dict.fromkeys(filter(None, words)))
     if len(text) > settings.max_query_chars:
         raise over_limit("payload.intent", "max_query_chars", settings.max_query_chars, "characters")
-    time_scope = intent.time_scope or TimeScope()
+    time_scope = intent.time_scope or _ANY_TIME
     since, until = parse_optional_time(time_scope.since), parse_optional_time(time_scope.until)
     if since is not None and until is not None and until < since:
         raise invalid("payload.intent.time_scope.until", "is before since")
@@ -76,7 +77,9 @@ def read_criteria(payload: SearchPayload, settings: Settings, analyser: Analyser
     limit = min(min(filter(None, (payload.limit, intent.top_k)), default=_DEFAULT_LIMIT), settings.max_page_size)
     timeout_ms = min(filter(None, (payload.timeout_ms, intent.timeout_ms, int(DEADLINE_SECONDS * 1000))))
     intent_type = intent.intent_type or "free_text"
-    applied = {"intent_type": intent_type, "subject": subject, "scope": scope, "target_memory_types": types or None}
+    effective: Json = intent.to_wire() if payload.intent else {"query_text": payload.query}
+    applied = {"intent_type": intent_type, "scope": scope, "target_memory_types": types or None, "top_k": limit}
+    effective |= applied | {"subject": subject and subject.to_wire()}
     return Criteria(
         text=text,
         clauses=analyser.parse_query(text),
@@ -91,7 +94,7 @@ def read_criteria(payload: SearchPayload, settings: Settings, analyser: Analyser
         # A client that pages sets the payload's token, and may leave its first one in the intent.
         token=payload.pagination_token or intent.pagination_token,
         deadline_seconds=timeout_ms / 1000,
-        effective_intent=intent.model_copy(update={**applied, "top_k": limit}) if intent.query_text else None,
+        effective_intent={name: value for name, value in effective.items() if value is not None} if text else None,
     )
 
 

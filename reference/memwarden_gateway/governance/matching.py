@@ -1,12 +1,13 @@
 """Gets a search's matches from the gateway's ranking or the backend's, and believes only what the catalog confirms."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import TypeAlias
 
 from memwarden import BackendError
 from memwarden.protocol import AccessDecision, RetrievalMode, ScoreKind
 from memwarden_adapters import Description
 
-from ..ledger import catalog
+from ..ledger import audit_log, catalog
 from ..ledger.catalog import Entry
 from ..ledger.commits import Stale
 from .criteria import Criteria
@@ -14,6 +15,9 @@ from .graph_search import MOST_ORIGINS, matches_nearby
 from .operation import Operation
 from .recall.ranked import Ranking, Scored
 from .search_space import Match, SearchSpace, admit
+
+# Confirmed hits, and the most that any further one can score, if there may be any.
+_Hits: TypeAlias = tuple[list[Scored], float | None]
 
 _RACE_RETRIES = 2
 _MOST_UNRANKED_NAMED = 20
@@ -34,6 +38,12 @@ class Finder:
     def failures(self) -> list[BackendError]:
         """What made the matches partial."""
         return [self._ranking.failure] if self._ranking and self._ranking.failure else []
+
+    async def horizon(self) -> int:
+        """A sequence number that comes after every match, and before whatever is written from now on."""
+        if self._ranking:
+            return self._ranking.horizon
+        return (await self._op.read(lambda session: audit_log.head(session, self._op.tenant)))[0]
 
     async def matches(self, skipped: int, skip: Callable[[Entry], bool]) -> list[Match]:
         """One more than the limit if there are more, best first. About `skipped` hits are known to be skipped."""
@@ -69,42 +79,43 @@ class Finder:
     async def _direct(
         self, space: SearchSpace, wanted: int, skipped: int, skip: Callable[[Entry], bool]
     ) -> list[Match]:
-        op, criteria, serving = self._op, self._criteria, self._op.services.router.serving
-        depth, race_retries = wanted + skipped, _RACE_RETRIES
+        depth = wanted + skipped
         while True:
-            hits = await self._hits(space, depth)
-            entries = await op.entries([hit.memory_id for hit in hits])
+            hits, next_score = await (self._asked if self._backend.has_search else self._ranked)(space, depth)
+            judged = (
+                self._match(hit, decision)
+                for hit in hits
+                if not skip(hit.entry) and (decision := admit(self._op, self._criteria, hit.entry))
+            )
+            matches = sorted(judged, key=lambda match: -match.score)[:wanted]
+            if next_score is None or (len(matches) == wanted and matches[-1].score >= next_score):
+                return matches
+            depth *= 4
+
+    async def _ranked(self, space: SearchSpace, depth: int) -> _Hits:
+        self._ranking = self._ranking or await Ranking.of(self._op, self._criteria, space.partitions)
+        best = self._ranking.best(depth)
+        return best, best[-1].score if len(best) == depth else None
+
+    async def _asked(self, space: SearchSpace, depth: int) -> _Hits:
+        router = self._op.services.router
+        for _ in range(1 + _RACE_RETRIES):
+            hits = await router.search(space.request(depth), self._criteria.deadline_seconds)
+            entries = await self._op.entries([hit.memory_id for hit in hits])
             current = {
-                hit.memory_id: (entry, hit)
+                hit.memory_id: Scored(entry, hit.score, {}, None)
                 for hit in hits
                 if (entry := entries.get(hit.memory_id))
                 and entry.handle == hit.handle
                 and entry.partition in space.partitions
             }
             # A hit on another version means that the memory was changing. Its new version may match too.
-            if race_retries and any(e.backend == serving for key, e in entries.items() if key not in current):
-                race_retries, self._ranking = race_retries - 1, None
-                continue
-            judged = (
-                self._match(entry, hit, decision)
-                for entry, hit in current.values()
-                if not skip(entry) and (decision := admit(op, criteria, entry))
-            )
-            matches = sorted(judged, key=lambda match: -match.score)[:wanted]
-            if len(hits) < depth or (len(matches) == wanted and matches[-1].score >= hits[-1].score):
-                return matches
-            depth *= 4
+            if not any(entry.backend == router.serving for key, entry in entries.items() if key not in current):
+                break
+        return list(current.values()), hits[-1].score if len(hits) >= depth else None
 
-    async def _hits(self, space: SearchSpace, depth: int) -> Sequence[Scored]:
-        if self._backend.has_search:
-            hits = await self._op.services.router.search(space.request(depth), self._criteria.deadline_seconds)
-            return [Scored(hit.handle, hit.memory_id, hit.score, {}) for hit in hits]
-        self._ranking = self._ranking or await Ranking.of(self._op, self._criteria, space.partitions)
-        return self._ranking.best(depth)
-
-    def _match(self, entry: Entry, hit: Scored, decision: AccessDecision) -> Match:
+    def _match(self, hit: Scored, decision: AccessDecision) -> Match:
         mode: RetrievalMode = "hybrid" if self._ranking and self._ranking.used_meaning else self._backend.retrieval_mode
-        if (weight := self._criteria.weight_of(entry)) == 1:
-            return Match(entry, hit.score, decision, mode, None, hit.parts)
-        parts = {name: share * weight for name, share in hit.parts.items()}
-        return Match(entry, hit.score * weight, decision, mode, None, parts)
+        weight = self._criteria.weight_of(hit.entry)
+        parts = hit.parts if weight == 1 else {name: share * weight for name, share in hit.parts.items()}
+        return Match(hit.entry, hit.score * weight, decision, mode, None, parts, hit.tokens)

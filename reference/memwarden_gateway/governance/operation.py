@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 import structlog
 
 from memwarden import MGPError, PolicyDeniedError
-from memwarden.protocol import AccessDecision, Link, Memory, Relation, View
+from memwarden.protocol import AccessDecision, Json, Link, Memory, Relation, View
 from memwarden.protocol._endpoint import Endpoint
 from memwarden_adapters.router import Router
 from memwarden_adapters.sql.session import Session
@@ -23,11 +23,11 @@ from ..policy import AccessRequest, PolicyHook, Question
 from ..policy.hook import MemoryFacts, denial
 from ..settings import Settings
 from . import reach
-from .content import ContentStore, Pending, damaged
+from .content import ContentStore, Pending, damaged, decode
 from .draft import Draft
 from .identity import ANONYMOUS, Caller
 from .recall.shelves import Shelves
-from .views import present
+from .views import present, render
 
 T = TypeVar("T")
 
@@ -201,11 +201,14 @@ class Operation:
         return memories[entry.memory_id]
 
     async def load_intact(self, entries: Collection[Entry]) -> dict[str, Memory]:
-        memories = await self.services.content.load(entries)
-        if lost := {entry.memory_id: entry for entry in entries if entry.memory_id not in memories}:
+        return await self.load_intact_as(decode, entries)
+
+    async def load_intact_as(self, read: Callable[[str], T], entries: Collection[Entry]) -> dict[str, T]:
+        memories = await self.services.content.load_as(read, entries)
+        if len(memories) < len(entries):
+            lost = {entry.memory_id: entry.handle for entry in entries if entry.memory_id not in memories}
             # Content also goes when another request replaces it, which is no damage.
-            current = await self.entries(lost)
-            if {name: each.handle for name, each in current.items()} != {name: lost[name].handle for name in lost}:
+            if {name: entry.handle for name, entry in (await self.entries(lost)).items()} != lost:
                 raise Stale
         return memories
 
@@ -268,6 +271,13 @@ class Operation:
         serving = self.services.router.serving
         view = present(memory, entry, decision, self.now, serving, if_expired=if_expired, if_withdrawn=if_withdrawn)
         self.event.disclosed[entry.memory_id] = view.return_mode
+        return view
+
+    def show_on_wire(self, entry: Entry, memory: Json, decision: AccessDecision, *, if_expired: bool = False) -> Json:
+        """`show`, without the cost of models."""
+        serving = self.services.router.serving
+        view = render(memory, entry, decision, self.now, serving, if_expired=if_expired, if_withdrawn=False)
+        self.event.disclosed[entry.memory_id] = view["return_mode"]
         return view
 
     def rely_on_standing(self, entries: Collection[Entry]) -> None:

@@ -6,19 +6,18 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from memwarden import BackendError
-from memwarden.protocol import FailedBackend, Memory, PartialFailure, SearchPage, SearchPayload, SearchResult
-from memwarden_adapters.text.analysis import Clause
+from memwarden.protocol import FailedBackend, Json, PartialFailure, SearchPage, SearchPayload
+from memwarden_adapters.text.analysis import Clause, words_among
 
-from ..ledger import audit_log
 from ..ledger.catalog import Entry
-from .content import LIGHT_TEXT, damaged
+from .content import LIGHT_TEXT, damaged, wire_form
 from .criteria import Criteria, read_criteria
 from .matching import Finder, score_kind_of
 from .operation import Operation
 from .recall.explaining import explain
 from .search_space import Match
 from .tokens import make_token, read_token, short_hash
-from .views import searchable_text
+from .views import Rendered, searchable_text
 
 _EXPLANATIONS = {
     "masked": "Result masked due to policy.",
@@ -47,20 +46,24 @@ class _Progress:
     def add(self, entries: Sequence[Entry]) -> None:
         self.seen.update(short_hash(self._op, entry.memory_id) for entry in entries)
 
-    async def state(self) -> str:
-        horizon = self._horizon or (await self._op.read(lambda session: audit_log.head(session, self._op.tenant)))[0]
-        return ".".join([str(horizon), *self.seen])
+    async def state(self, finder: Finder) -> str:
+        return ".".join([str(self._horizon or await finder.horizon()), *self.seen])
 
 
 class Found(NamedTuple):
-    page: SearchPage
+    wire: Json
+    """The fields of a `SearchPage`."""
     matches: list[Match]
     """One for each of the page's results."""
     criteria: Criteria
 
+    @property
+    def page(self) -> SearchPage:
+        return SearchPage(**self.wire)
 
-async def search(op: Operation, payload: SearchPayload) -> SearchPage:
-    return (await find_page(op, payload)).page
+
+async def search(op: Operation, payload: SearchPayload) -> Rendered:
+    return Rendered(**(await find_page(op, payload)).wire)
 
 
 async def find_page(op: Operation, payload: SearchPayload) -> Found:
@@ -73,28 +76,29 @@ async def find_page(op: Operation, payload: SearchPayload) -> Found:
         matches = await finder.matches(len(progress.seen), progress.covers) if criteria.text else []
         page = _within_size(matches[: criteria.limit], op.services.settings.max_body_bytes)
         entries = [match.entry for match in page]
-        memories = await op.load_intact(entries)
+        memories = await op.load_intact_as(wire_form, entries)
         if not (newly_lost := [entry for entry in entries if entry.memory_id not in memories]):
             break
         lost += newly_lost
         progress.add(newly_lost)
     lost += await finder.unranked()
 
-    def results_of_page() -> list[SearchResult]:
+    def results_of_page() -> list[Json]:
         return [_result(op, match, memories[match.entry.memory_id], criteria.clauses) for match in page]
 
     is_light = sum(entry.size for entry in entries) + len(criteria.text) * len(entries) <= LIGHT_TEXT
     results = results_of_page() if is_light else await asyncio.to_thread(results_of_page)
     op.rely_on_standing(entries + [entry for match in page if match.route for entry in match.route.passed])
     op.event.result_count = len(results)
-    progress.add(entries)
-    shown = SearchPage(
-        results=results,
-        effective_intent=criteria.effective_intent,
-        next_token=make_token(op, repr(criteria), await progress.state()) if len(matches) > len(page) else None,
-        partial_failure=partial_failure(lost, finder.failures),
-    )
-    return Found(shown, page, criteria)
+    wire: Json = {"results": results}
+    if criteria.effective_intent:
+        wire["effective_intent"] = criteria.effective_intent
+    if len(matches) > len(page):
+        progress.add(entries)
+        wire["next_token"] = make_token(op, repr(criteria), await progress.state(finder))
+    if failure := partial_failure(lost, finder.failures):
+        wire["partial_failure"] = failure.to_wire()
+    return Found(wire, page, criteria)
 
 
 def _within_size(matches: list[Match], limit: int) -> list[Match]:
@@ -102,21 +106,23 @@ def _within_size(matches: list[Match], limit: int) -> list[Match]:
     return [match for match, size in zip(matches, sizes_before, strict=False) if size < limit]
 
 
-def _result(op: Operation, match: Match, memory: Memory, clauses: Sequence[Clause]) -> SearchResult:
+def _result(op: Operation, match: Match, memory: Json, clauses: Sequence[Clause]) -> Json:
     # An expired memory gets this far only when the search asked for it.
-    view = op.show(match.entry, memory, match.decision, if_expired=True)
-    terms: list[str] = []
-    if view.return_mode not in _EXPLANATIONS:
-        terms = op.services.shelves.analyser.matched_words(clauses, searchable_text(view.memory.content))
-    return SearchResult(
-        **vars(view),
-        score=match.score,
-        score_kind=score_kind_of(op.services.router.description),
-        backend_origin=match.entry.backend,
-        retrieval_mode=match.mode,
-        matched_terms=terms,
-        explanation=_EXPLANATIONS.get(view.return_mode) or _explanation(match, len(terms), len(clauses)),
-    )
+    view = op.show_on_wire(match.entry, memory, match.decision, if_expired=True)
+    mode, terms = view["return_mode"], []
+    if mode not in _EXPLANATIONS:
+        tokens = match.tokens if mode == "raw" else None
+        tokens = tokens or op.services.shelves.analyser.tokens(searchable_text(view["memory"]["content"]))
+        terms = words_among(clauses, tokens)
+    return {
+        **view,
+        "score": float(match.score),
+        "score_kind": score_kind_of(op.services.router.description),
+        "backend_origin": match.entry.backend,
+        "retrieval_mode": match.mode,
+        "matched_terms": terms,
+        "explanation": _EXPLANATIONS.get(mode) or _explanation(match, len(terms), len(clauses)),
+    }
 
 
 def _explanation(match: Match, matched: int, asked: int) -> str:

@@ -31,6 +31,7 @@ class Match(NamedTuple):
     route: Route | None = None
     parts: Mapping[str, float] = {}
     """Named shares of the score, where the gateway worked it out."""
+    tokens: bytes | None = None
 
 
 @dataclass(frozen=True)

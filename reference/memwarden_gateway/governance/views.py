@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from memwarden.protocol import AccessDecision, Json, Memory, RedactionInfo, ReturnMode, View
+from pydantic import ConfigDict
+
+from memwarden.protocol import AccessDecision, Json, Memory, ReturnMode, View, WireModel
 
 from ..ledger.catalog import Entry
 from .extensions import SCREENED, SCREENED_FIELDS, SUPERSEDED_BY
@@ -17,8 +19,13 @@ _LABELS = {
     *("valid_from", "valid_to"),
 }
 _HIDDEN = ["content", "evidence", "evidence_refs", "extensions"]
-_NOTHING_HIDDEN = RedactionInfo(policy_view="raw")
 _CREDENTIALS_REPLACED = "Credentials were replaced before this memory was stored."
+
+
+class Rendered(WireModel):
+    """A reply that is already in its wire form. A model for each memory of a page costs more than ranking."""
+
+    model_config = ConfigDict(extra="allow")
 
 
 def present(
@@ -31,49 +38,59 @@ def present(
     if_expired: bool,
     if_withdrawn: bool,
 ) -> View:
+    """`render`, from a model to a model."""
+    values = vars(memory)
+    fields = {name: values[name] for name in memory.model_fields_set}
+    return View(**render(fields, entry, decision, now, adapter, if_expired=if_expired, if_withdrawn=if_withdrawn))
+
+
+def render(
+    memory: Json,
+    entry: Entry,
+    decision: AccessDecision,
+    now: int,
+    adapter: str,
+    *,
+    if_expired: bool,
+    if_withdrawn: bool,
+) -> Json:
+    """The fields of a `View`."""
     state = entry.state_at(now)
     mode: ReturnMode = "metadata_only" if decision.decision == "deny" else decision.return_mode
     reason = decision.reason_code
     if state != "active" and not (if_expired if state == "expired" else if_withdrawn):
         mode, reason = "metadata_only", f"memory_{state}"
-    if mode == "summary" and not _text(memory.content, "summary"):
+    if mode == "summary" and not _text(memory["content"], "summary"):
         mode = "metadata_only"
 
     place = {"tenant_id": entry.tenant, "adapter": adapter, "mgp_state": state}
     ours = {SUPERSEDED_BY: entry.superseded_by} if entry.superseded_by else {}
-    screened = (memory.extensions or {}).get(SCREENED)
+    extensions = memory.get("extensions") or {}
+    screened = extensions.get(SCREENED)
+    redaction: Json = {"policy_view": mode}
     if mode == "raw":
-        added: Json = {"backend_ref": {**(memory.backend_ref or {}), **place}}
+        shown = {**memory, "backend_ref": {**(memory.get("backend_ref") or {}), **place}}
         if ours:
-            added["extensions"] = {**(memory.extensions or {}), **ours}
-        shown, redaction = memory.model_copy(update=added), _replaced(screened) if screened else _NOTHING_HIDDEN
+            shown["extensions"] = extensions | ours
+        if screened:
+            fields = [field for field in SCREENED_FIELDS if any(field in each for each in screened.values())]
+            redaction |= {"reason_code": "credentials_replaced", "transformed_fields": fields}
     else:
-        shown = Memory(
-            **memory.model_dump(include=_LABELS, exclude_unset=True),
-            content=_reduced_content(memory, mode),
-            evidence=[],
-            evidence_refs=[],
-            extensions=ours,
-            backend_ref={**place, "policy_view": mode},
-        )
-        redaction = RedactionInfo(
-            policy_view=mode,
-            reason_code=reason,
-            masked_fields=_HIDDEN if mode == "masked" else None,
-            transformed_fields=None if mode == "masked" else _HIDDEN,
-            summary_generated=mode == "summary",
-            explanation=_CREDENTIALS_REPLACED if screened and state == "active" else None,
-        )
-    return View(memory=shown, return_mode=mode, redaction_info=redaction, consumable_text=prompt_text(shown.content))
-
-
-def _replaced(screened: dict[str, list[str]]) -> RedactionInfo:
-    return RedactionInfo(
-        policy_view="raw",
-        reason_code="credentials_replaced",
-        transformed_fields=[field for field in SCREENED_FIELDS if any(field in each for each in screened.values())],
-        explanation=_CREDENTIALS_REPLACED,
-    )
+        shown = {
+            **{name: value for name, value in memory.items() if name in _LABELS},
+            "content": _reduced_content(memory["type"], memory["content"], mode),
+            "evidence": [],
+            "evidence_refs": [],
+            "extensions": ours,
+            "backend_ref": {**place, "policy_view": mode},
+        }
+        redaction["reason_code"] = reason
+        redaction["masked_fields" if mode == "masked" else "transformed_fields"] = _HIDDEN
+        redaction["summary_generated"] = mode == "summary"
+    if screened and (mode == "raw" or state == "active"):
+        redaction["explanation"] = _CREDENTIALS_REPLACED
+    text = prompt_text(shown["content"])
+    return {"memory": shown, "return_mode": mode, "redaction_info": redaction, "consumable_text": text}
 
 
 def prompt_text(content: Json) -> str:
@@ -101,16 +118,16 @@ def _text(content: Json, name: str) -> str | None:
     return value if isinstance(value, str) and value.strip() else None
 
 
-def _reduced_content(memory: Memory, mode: ReturnMode) -> Json:
+def _reduced_content(memory_type: str, content: Json, mode: ReturnMode) -> Json:
     if mode == "summary":
-        return {"statement": memory.content["summary"], "summary": memory.content["summary"]}
+        return {"statement": content["summary"], "summary": content["summary"]}
     if mode == "metadata_only":
-        return {"statement": f"{memory.type} metadata only"}
-    masked: Json = _masked(memory.content)
+        return {"statement": f"{memory_type} metadata only"}
+    masked: Json = _masked(content)
     # The schema wants distinct keywords and real dates.
     if isinstance(masked.get("keywords"), list):
         masked["keywords"] = masked["keywords"][:1]
-    if memory.type == "relationship":
+    if memory_type == "relationship":
         masked.pop("valid_from", None)
         masked.pop("valid_to", None)
     return masked

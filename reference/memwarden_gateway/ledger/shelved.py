@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select
@@ -10,6 +11,7 @@ from memwarden_adapters.sql.session import Session, Statement, matching
 
 from ..ids import new_key
 from . import meta
+from .catalog import Entry
 from .tables import catalog, tombstones
 from .tables import meta as meta_table
 
@@ -22,41 +24,9 @@ class Stamp(NamedTuple):
     relabelling: str | None
 
 
-class Labels(NamedTuple):
-    """What policy is told of a memory, and the session or task that it is bound to."""
-
-    type: str
-    scope: str
-    sensitivity: str
-    retention_policy: str
-    source_kind: str
-    subject_kind: str
-    subject_id: str
-    creator: str
-    bound_to: str | None
-
-
-class Row(NamedTuple):
-    sequence: int
-    memory_id: str
-    first_sequence: int
-    backend: str
-    handle: str
-    size: int
-    body_hash: bytes
-    source_hash: bytes
-    state: str
-    created_at: int
-    expires_at: int | None
-    valid_from: int | None
-    valid_to: int | None
-    labels: Labels
-
-
 _IN_PARTITION = matching(catalog, "tenant", "partition")
-_OWN = len(Row._fields) - 1
 _CHANGED = Statement(
-    select(*(catalog.c[name] for name in (*Row._fields[:_OWN], *Labels._fields))).where(
+    select(*(catalog.c[name] for name in Entry._fields)).where(
         *_IN_PARTITION, catalog.c.sequence > bindparam("after"), catalog.c.sequence <= bindparam("until")
     )
 )
@@ -78,12 +48,12 @@ def stamps(session: Session, tenant: str, partitions: Sequence[str]) -> dict[str
     return {partition: Stamp(change, departure or 0, relabelling) for partition, change, departure in found if change}
 
 
-def changed(session: Session, tenant: str, partition: str, after: int, until: int, most: int) -> list[Row]:
+def changed(session: Session, tenant: str, partition: str, after: int, until: int, most: int) -> list[Entry]:
     """In the order of their changes. It ends with a whole change, so there may be more than `most`."""
     end = session.first(_PAGE_END, tenant=tenant, partition=partition, after=after, skipped=most)
     until = min(until, end[0]) if end else until
     found = session.all(_CHANGED, tenant=tenant, partition=partition, after=after, until=until)
-    return [Row._make((*row[:_OWN], Labels._make(row[_OWN:]))) for row in sorted(found)]
+    return sorted(map(Entry._make, found), key=attrgetter("sequence", "memory_id"))
 
 
 def ids_in(session: Session, tenant: str, partition: str) -> set[str]:

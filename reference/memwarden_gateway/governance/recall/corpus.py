@@ -85,13 +85,13 @@ class Corpus:
         best: list[int] = rows[order[: -limit - 1 : -1]].tolist()
         return best
 
-    def identities(self, rows: Sequence[int]) -> list[tuple[str, str]]:
-        """The handle and memory id of each row."""
+    def locate(self, rows: Sequence[int]) -> list[tuple[Shelf, int]]:
+        """The shelf of each row, and its place there."""
         found = []
         for place in self._layout.places.take(rows).tolist():
             for shelf in self._shelves:
                 if place < shelf.size:
-                    found.append((shelf.handles[place], shelf.memory_ids[place]))
+                    found.append((shelf, place))
                     break
                 place -= shelf.size
         return found

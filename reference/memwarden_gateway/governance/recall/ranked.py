@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from memwarden import BackendError
 from memwarden_adapters.router import backend_error
 
+from ...ledger.catalog import Entry
 from ..criteria import Criteria
 from ..operation import Operation
 from .corpus import Corpus, Layout
@@ -23,10 +24,11 @@ _LIGHT_SCORING = 2_000_000
 
 
 class Scored(NamedTuple):
-    handle: str
-    memory_id: str
+    entry: Entry
     score: float
     parts: dict[str, float]
+    tokens: bytes | None
+    """Those of its text, if they are known."""
 
 
 class Ranking:
@@ -36,6 +38,8 @@ class Ranking:
         self.failure: BackendError | None = None
         """Why meaning was left out, wholly or in part."""
         self.used_meaning = False
+        self.horizon = 0
+        """Whatever is written from now on has a later sequence number."""
         self._scored: tuple[Corpus, Scores, NDArray[np.float64]] | None = None
 
     @classmethod
@@ -46,6 +50,7 @@ class Ranking:
         except TimeoutError:
             message = "The memories are still being loaded for searching. Try again."
             raise backend_error(services.router.serving, "timeout", message, retryable=True) from None
+        ranking.horizon = max((shelf.stamp.last_change for shelf in shelves), default=0)
         ranking.unread = [row.memory_id for shelf in shelves for row in shelf.unread]
         if not (shelves and (corpus := _corpus(op, criteria, shelves)).size):
             return ranking
@@ -69,8 +74,8 @@ class Ranking:
         corpus, scores, total = self._scored
         if not (rows := corpus.best(total, limit)):
             return []
-        found = zip(corpus.identities(rows), total.take(rows).tolist(), scores.parts(rows), strict=True)
-        return [Scored(*identity, value, parts) for identity, value, parts in found]
+        found = zip(corpus.locate(rows), total.take(rows).tolist(), scores.parts(rows), strict=True)
+        return [Scored(shelf.entry(at), value, parts, shelf.tokens_of(at)) for (shelf, at), value, parts in found]
 
     @cached_property
     def score_by_id(self) -> dict[str, float]:
@@ -78,7 +83,7 @@ class Ranking:
             return {}
         corpus, _, total = self._scored
         rows = total.nonzero()[0].tolist()
-        ids = (memory_id for _, memory_id in corpus.identities(rows)) if rows else ()
+        ids = (shelf.memory_ids[place] for shelf, place in corpus.locate(rows)) if rows else ()
         return dict(zip(ids, total[total != 0].tolist(), strict=True))
 
     async def _similarity(

@@ -1,9 +1,10 @@
 """One partition's served memories as arrays. A shelf never changes, so a thread may read it; a change makes another."""
 
+import marshal
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, count
+from itertools import chain, compress, count
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from memwarden_adapters.text.analysis import Analyser
 
-from ...ledger.shelved import Labels, Row, Stamp
+from ...ledger.catalog import Entry
+from ...ledger.shelved import Stamp
 from .traits import traits_of
 
 ALWAYS, NEVER = -(2**62), 2**62
@@ -27,24 +29,45 @@ _SHELF_BYTES = 4000
 _serials = count()
 
 
+class Labels(NamedTuple):
+    """What policy is told of a memory, and the session or task that it is bound to."""
+
+    type: str
+    scope: str
+    sensitivity: str
+    retention_policy: str
+    source_kind: str
+    subject_kind: str
+    subject_id: str
+    creator: str
+    bound_to: str | None
+
+
+_labels_of = attrgetter(*Labels._fields)
+
+
 class Batch(NamedTuple):
     """Some memories, column by column."""
 
     handles: list[str]
     memory_ids: list[str]
+    entries: list[bytes]
+    """Catalog rows, marshalled: a quarter of the size, and quicker to unpack than to query."""
     numbers: NDArray[np.void]
     """`tokens` is how many of the tokens are the memory's, and `length` how many of those are not stop words."""
     traits: NDArray[Any]
     tokens: NDArray[np.int64]
 
     @classmethod
-    def of(cls, rows: Sequence[Row], texts: Sequence[str], analyser: Analyser, labels: dict[Labels, int]) -> Self:
+    def of(
+        cls, rows: Sequence[Entry], texts: Sequence[str], analyser: Analyser, labels: dict[tuple[Any, ...], int]
+    ) -> Self:
         """Numbers the labels that `labels` lacks."""
         packed = list(map(analyser.tokens, texts))
         tokens = np.frombuffer(b"".join(packed), np.int64)
         numbers = np.array(
             [
-                (*_times(row), _thread(row), labels.setdefault(row.labels, len(labels)), len(own) // 8, 0)
+                (*_times(row), _thread(row), labels.setdefault(_labels_of(row), len(labels)), len(own) // 8, 0)
                 for row, own in zip(rows, packed, strict=True)
             ],
             _NUMBERS,
@@ -52,15 +75,18 @@ class Batch(NamedTuple):
         if rows:
             numbers["length"] = np.add.reduceat(tokens & 1, numbers["tokens"].cumsum() - numbers["tokens"])
         handles, memory_ids = [row.handle for row in rows], [row.memory_id for row in rows]
-        return cls(handles, memory_ids, numbers, traits_of(texts, analyser), tokens)
+        entries = [marshal.dumps(tuple(row)) for row in rows]
+        return cls(handles, memory_ids, entries, numbers, traits_of(texts, analyser), tokens)
 
     def only(self, kept: Sequence[bool]) -> "Batch":
         if all(kept):
             return self
         mask = np.array(kept)
-        handles, memory_ids = list(compress(self.handles, kept)), list(compress(self.memory_ids, kept))
+        handles, memory_ids = (list(compress(column, kept)) for column in (self.handles, self.memory_ids))
         tokens = self.tokens[mask.repeat(self.numbers["tokens"])]
-        return Batch(handles, memory_ids, self.numbers[mask], self.traits[mask], tokens)
+        return Batch(
+            handles, memory_ids, list(compress(self.entries, kept)), self.numbers[mask], self.traits[mask], tokens
+        )
 
 
 class Groups(NamedTuple):
@@ -78,25 +104,35 @@ class Shelf:
     partition: str
     stamp: Stamp
     memories: Batch
-    labels: dict[Labels, int]
-    unread: list[Row]
+    labels: dict[tuple[Any, ...], int]
+    unread: list[Entry]
     """Those whose content was missing or damaged."""
     attached: dict[object, Any] = field(default_factory=dict)
     """Things to cache with the partition, each with `nbytes`. They pass to the shelf that succeeds this one."""
 
     def __post_init__(self) -> None:
         self.serial = next(_serials)
-        self.handles, self.memory_ids, self.numbers, self.traits, self.tokens = self.memories
+        self.handles, self.memory_ids, self._entries, self.numbers, self.traits, self.tokens = self.memories
         self.size = len(self.handles)
         self.token_ends = self.numbers["tokens"].cumsum()
         self._groups: dict[tuple[str, ...], Groups] = {}
-        names = sum(map(len, self.handles)) + sum(map(len, self.memory_ids)) + 2 * _STRING_BYTES * self.size
+        names = sum(
+            sum(map(len, column)) + _STRING_BYTES * self.size
+            for column in (self.handles, self.memory_ids, self._entries)
+        )
         arrays = sum(each.nbytes for each in (self.numbers, self.traits, self.tokens, self.token_ends))
         self._own_bytes: int = _SHELF_BYTES + names + arrays + _LABELS_BYTES * (len(self.labels) + len(self.unread))
 
     @property
     def nbytes(self) -> int:
         return self._own_bytes + sum(int(each.nbytes) for each in self.attached.values())
+
+    def entry(self, place: int) -> Entry:
+        return Entry._make(marshal.loads(self._entries[place]))
+
+    def tokens_of(self, place: int) -> bytes:
+        ends = self.token_ends
+        return self.tokens[ends[place - 1] if place else 0 : ends[place]].tobytes()
 
     @cached_property
     def turning_points(self) -> NDArray[np.int64]:
@@ -106,8 +142,9 @@ class Shelf:
 
     def grouped(self, *names: str) -> Groups:
         if names not in self._groups:
-            values = list(map(attrgetter(*names), self.labels)) if names else [()] * len(self.labels)
-            examples = dict(zip(values, self.labels, strict=True))
+            labels = list(map(Labels._make, self.labels))
+            values = list(map(attrgetter(*names), labels)) if names else [()] * len(labels)
+            examples = dict(zip(values, labels, strict=True))
             numbers = {value: number for number, value in enumerate(examples)}
             of_labels = np.array([numbers[value] for value in values], np.int32)
             self._groups[names] = Groups(numbers, list(examples.values()), of_labels)
@@ -120,22 +157,16 @@ class Shelf:
 
 
 def joined(batches: Sequence[Batch]) -> Batch:
-    handles: list[str] = []
-    memory_ids: list[str] = []
-    for batch in batches:
-        handles += batch.handles
-        memory_ids += batch.memory_ids
-    arrays = (np.concatenate([getattr(batch, name) for batch in batches]) for name in ("numbers", "traits", "tokens"))
-    return Batch(handles, memory_ids, *arrays)
+    columns = list(zip(*batches, strict=True))
+    return Batch._make([*(list(chain(*lists)) for lists in columns[:3]), *map(np.concatenate, columns[3:])])
 
 
-def _times(row: Row) -> tuple[int, ...]:
+def _times(row: Entry) -> tuple[int, ...]:
     ends = [end for end in (row.expires_at, row.valid_to) if end is not None] if row.state == "active" else [ALWAYS]
     starts_at = ALWAYS if row.valid_from is None else row.valid_from
     return row.sequence, row.first_sequence, row.created_at, starts_at, min(ends, default=NEVER)
 
 
-def _thread(row: Row) -> int:
+def _thread(row: Entry) -> int:
     """Zero for a memory that is no turn of a conversation."""
-    labels = row.labels
-    return hash((labels.subject_kind, labels.subject_id, row.source_hash)) if labels.type == "episodic_event" else 0
+    return hash((row.subject_hash, row.source_hash)) if row.type == "episodic_event" else 0

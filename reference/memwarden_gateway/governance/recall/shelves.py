@@ -1,7 +1,6 @@
 """Keeps the shelves of recently searched partitions, and brings each up to date with the catalog before it is used."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -13,10 +12,12 @@ from memwarden_adapters.router import HOLDING
 from memwarden_adapters.text.analysis import Analyser
 
 from ...ledger import shelved
-from ...ledger.shelved import Labels, Row, Stamp
+from ...ledger.catalog import Entry
+from ...ledger.shelved import Stamp
 from ...ledger.store import Ledger
 from ...settings import Settings
-from ..content import LIGHT_TEXT, ContentStore, text_of
+from ..content import LIGHT_TEXT, ContentStore, wire_form
+from ..views import searchable_text
 from .shelf import Batch, Shelf, joined
 
 _ROWS_A_STEP = 500
@@ -85,7 +86,7 @@ class Shelves:
     async def _successor(self, tenant: str, old: Shelf, stamp: Stamp) -> Shelf:
         partition, labels = old.partition, dict(old.labels)
         batches: list[Batch] = []
-        unread: list[Row] = []
+        unread: list[Entry] = []
         changed: set[str] = set()
         after = old.stamp.last_change
         while after < stamp.last_change:
@@ -94,7 +95,7 @@ class Shelves:
                 break
             after = rows[-1].sequence
             changed.update(row.memory_id for row in rows)
-            batches += await self._read(partition, [row for row in rows if row.backend != HOLDING], labels, unread)
+            batches += await self._read([row for row in rows if row.backend != HOLDING], labels, unread)
 
         remaining = None
         if stamp.last_departure != old.stamp.last_departure:
@@ -104,24 +105,25 @@ class Shelves:
         def is_unchanged(memory_id: str) -> bool:
             return memory_id not in changed and (remaining is None or memory_id in remaining)
 
-        batches += await self._read(partition, [r for r in old.unread if is_unchanged(r.memory_id)], labels, unread)
+        batches += await self._read([r for r in old.unread if is_unchanged(r.memory_id)], labels, unread)
         is_only_growing = remaining is None and changed.isdisjoint(old.memory_ids)
         kept = old.memories if is_only_growing else old.memories.only(list(map(is_unchanged, old.memory_ids)))
         return Shelf(partition, stamp, joined([kept, *batches]), labels, unread, old.attached)
 
-    async def _read(self, partition: str, rows: list[Row], labels: dict[Labels, int], unread: list[Row]) -> list[Batch]:
+    async def _read(self, rows: list[Entry], labels: dict[Any, int], unread: list[Entry]) -> list[Batch]:
         batches = []
-        for backend, step in _steps(rows):
-            bodies = await self._content.intact_bodies(backend, partition, step)
-            unread += [row for row in step if row.handle not in bodies]
-            analyse = partial(self._batch, [row for row in step if row.handle in bodies], bodies, labels)
+        for step in _steps(rows):
+            bodies = await self._content.load_as(str, step)
+            unread += [row for row in step if row.memory_id not in bodies]
+            analyse = partial(self._batch, [row for row in step if row.memory_id in bodies], bodies, labels)
             is_light = sum(row.size for row in step) <= _LIGHT_STEP_BYTES
             batches.append(analyse() if is_light else await asyncio.to_thread(analyse))
             await self._ledger.give_way()
         return batches
 
-    def _batch(self, rows: list[Row], bodies: dict[str, str], labels: dict[Labels, int]) -> Batch:
-        return Batch.of(rows, [text_of(bodies[row.handle]) for row in rows], self.analyser, labels)
+    def _batch(self, rows: list[Entry], bodies: dict[str, str], labels: dict[Any, int]) -> Batch:
+        texts = [searchable_text(wire_form(bodies[row.memory_id])["content"]) for row in rows]
+        return Batch.of(rows, texts, self.analyser, labels)
 
 
 def _can_catch_up(old: Stamp, new: Stamp) -> bool:
@@ -129,13 +131,10 @@ def _can_catch_up(old: Stamp, new: Stamp) -> bool:
     return old.relabelling == new.relabelling and max(old[:2]) <= max(new[:2])
 
 
-def _steps(rows: Sequence[Row]) -> Iterator[tuple[str, list[Row]]]:
-    steps: dict[str, list[Row]] = defaultdict(list)
-    sizes: dict[str, int] = defaultdict(int)
-    for row in rows:
-        steps[row.backend].append(row)
-        sizes[row.backend] += row.size
-        if len(steps[row.backend]) > _ROWS_A_STEP or sizes[row.backend] >= _BYTES_A_STEP:
-            del sizes[row.backend]
-            yield row.backend, steps.pop(row.backend)
-    yield from steps.items()
+def _steps(rows: list[Entry]) -> Iterator[list[Entry]]:
+    start = size = 0
+    for end, row in enumerate(rows, 1):
+        size += row.size
+        if end - start == _ROWS_A_STEP or size >= _BYTES_A_STEP or end == len(rows):
+            yield rows[start:end]
+            start, size = end, 0
