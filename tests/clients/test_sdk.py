@@ -590,13 +590,15 @@ PUBLIC_NAMES = {
         RestoredView RetentionItem RetentionPage RetentionQuery Review ReviewDetail ReviewLookup ReviewPage
         ReviewQuery ReviewSubmission RevokeKeyPayload RevokedKey RollbackPayload SealedEvent SigningKey
         SigningKeyQuery SubjectAccess SubjectExportPage SubjectExportQuery UndoRecoveryPayload UndoRecoveryResult
+        TurnSearchPage TurnSearchPayload TurnSearchResult
     """,
 }
 
 
 @pytest.mark.parametrize("module", PUBLIC_NAMES, ids=lambda module: module.__name__)
 def test_the_public_names(module):
-    visible = {name for name, value in vars(module).items() if not name.startswith("_") and not inspect.ismodule(value)}
+    members = inspect.getmembers(module, lambda value: not inspect.ismodule(value))
+    visible = {name for name, _ in members if not name.startswith("_")}
 
     assert sorted(module.__all__) == sorted(PUBLIC_NAMES[module].split())
     assert visible == set(module.__all__) - {"__version__"}

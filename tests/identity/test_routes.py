@@ -29,7 +29,7 @@ PERMISSIONS = {
     **dict.fromkeys(["ext/policy/explain", "ext/policy/status"], OVERSEERS),
     **dict.fromkeys(["ext/review/submit", "ext/review/get"], USERS),
     **dict.fromkeys(["ext/review/list", "ext/review/approve", "ext/review/reject"], OVERSEERS),
-    **dict.fromkeys(["ext/history", "ext/lineage"], USERS),
+    **dict.fromkeys(["ext/search", "ext/history", "ext/lineage"], USERS),
     **dict.fromkeys(["ext/rollback", "ext/reinstate"], OVERSEERS),
     **dict.fromkeys(["ext/recover", "ext/recover/list", "ext/recover/get", "ext/recover/undo"], OVERSEERS),
     **dict.fromkeys(["ext/subject/export", "ext/subject/erase"], ADMIN),

@@ -1,6 +1,7 @@
 """`memwarden remember`, `recall` and `forget`."""
 
-from typing import Annotated, Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,6 +18,10 @@ from .connection import (
     Url,
 )
 from .output import print_json, print_table, say
+
+if TYPE_CHECKING:
+    from memwarden import MGPClient
+    from memwarden.protocol import SearchResult
 
 _OUTCOMES = {"created": "Remembered", "deduped": "Already known as"}
 
@@ -58,6 +63,10 @@ def recall(
     query: Annotated[str, typer.Argument(help="What to look for.")],
     subject: SubjectId = DEFAULT_SUBJECT,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="The most results to show.")] = 10,
+    turns: Annotated[
+        int, typer.Option(min=0, max=10, help="Show this many turns of conversation before and after each episode.")
+    ] = 0,
+    explain: Annotated[bool, typer.Option("--explain", help="Say why each result has its score.")] = False,
     tenant: Tenant = None,
     agent: Agent = DEFAULT_AGENT,
     url: Url = None,
@@ -66,16 +75,34 @@ def recall(
     as_json: AsJson = False,
 ) -> None:
     """Search a subject's memories, and those shared across the tenant."""
-    results = Connection(url, api_key, data_dir, tenant, as_json).run(
-        lambda client: client.bind(agent=agent, subject=subject, tenant=tenant).recall(query, limit=limit)
-    )
+
+    def search(client: "MGPClient") -> "Sequence[SearchResult]":
+        memories = client.bind(agent=agent, subject=subject, tenant=tenant)
+        if turns or explain:
+            return memories.recall_with_turns(query, limit=limit, turns_before=turns, turns_after=turns)
+        # Any MGP gateway answers this one.
+        return memories.recall(query, limit=limit)
+
+    results = Connection(url, api_key, data_dir, tenant, as_json).run(search)
     if as_json:
         print_json([result.to_wire() for result in results])
     elif results:
-        rows = [(result.memory_id, f"{result.score:.2f}", result.consumable_text) for result in results]
+        rows = [row for result in results for row in _rows(result, explain)]
         print_table(("Id", "Score", "Memory"), rows, whole=("Id", "Score"))
     else:
         say(f"Nothing found for the subject {subject!r}.")
+
+
+def _rows(result: "SearchResult", explain: bool) -> Iterator[tuple[str, str, str]]:
+    def number(score: float) -> str:
+        return f"{score:.0%}" if result.score_kind == "normalized" else f"{score:.2f}"
+
+    yield from ((turn.memory_id, "before", turn.consumable_text) for turn in getattr(result, "before", ()))
+    yield result.memory_id, number(result.score), result.consumable_text
+    if explain:
+        parts = ", ".join(f"{name} {number(share)}" for name, share in getattr(result, "score_parts", {}).items())
+        yield "", "why", " ".join(filter(None, (result.explanation, parts and f"({parts})")))
+    yield from ((turn.memory_id, "after", turn.consumable_text) for turn in getattr(result, "after", ()))
 
 
 def forget(

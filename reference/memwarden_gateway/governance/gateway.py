@@ -49,6 +49,7 @@ from .subjects.discretion import discreet
 from .task_polls import TaskPolls
 from .task_runner import TaskRunner
 from .tenants import list_tenants
+from .turns.searching import search_with_turns
 from .update import update
 from .write import write
 
@@ -68,6 +69,7 @@ _HANDLERS: Handlers = {
     endpoints.IMPORT: import_memories,
     endpoints.TENANTS: list_tenants,
     endpoints.NEIGHBORS: neighbors,
+    endpoints.TURN_SEARCH: search_with_turns,
     **access.HANDLERS,
     **explaining.HANDLERS,
     **review.HANDLERS,

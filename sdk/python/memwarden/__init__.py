@@ -1,7 +1,7 @@
 """The Python client of the Memwarden gateway. The wire models are in `memwarden.protocol`."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+import importlib
+import typing
 
 from ._errors import (
     BackendError,
@@ -29,7 +29,7 @@ _NEEDING_HTTPX = {
     "RetryConfig": "._exchange",
 }
 
-if TYPE_CHECKING:
+if typing.TYPE_CHECKING:
     from ._bound import AsyncBoundClient, BoundClient
     from ._client import AsyncMGPClient, MGPClient
     from ._exchange import RetryConfig
@@ -38,7 +38,7 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _NEEDING_HTTPX:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_NEEDING_HTTPX[name], __name__), name)
+        return getattr(importlib.import_module(_NEEDING_HTTPX[name], __name__), name)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *_NEEDING_HTTPX})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from ._operations import Operations
 from ._requests import PolicyContextBuilder, without_none
 from ._steps import Steps, operation
-from .protocol import MemoryType, Scope, SearchResult, Sensitivity, WriteResult
+from .protocol import MemoryType, PartialFailure, Scope, SearchResult, Sensitivity, TurnSearchResult, WriteResult
 from .protocol import _endpoints as endpoints
 
 if TYPE_CHECKING:
@@ -14,6 +14,15 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 ClientT = TypeVar("ClientT", bound=Operations)
+
+
+def _warn_if_partial(failure: PartialFailure | None, *, turns_truncated: bool = False) -> None:
+    """A plain list has no place to say that it is partial."""
+    causes = [failed.message for failed in failure.failed_backends] if failure else []
+    if turns_truncated:
+        causes.append("Some turns were left out to keep the reply within its size limit.")
+    for cause in causes:
+        warnings.warn(f"These results are partial: {cause}", RuntimeWarning, stacklevel=1)
 
 
 class _ShortForm(Generic[ClientT]):
@@ -53,9 +62,17 @@ class _ShortForm(Generic[ClientT]):
         """Return the best matches. Each one's `consumable_text` is what belongs in a prompt."""
         payload = {"query": query, "limit": limit}
         reply = yield from self._client._call(endpoints.SEARCH, self._caller.build("search"), payload)
-        # A plain list has no place to say that it is partial.
-        for failed in reply.data.partial_failure.failed_backends if reply.data.partial_failure else ():
-            warnings.warn(f"These results are partial: {failed.message}", RuntimeWarning, stacklevel=1)
+        _warn_if_partial(reply.data.partial_failure)
+        return reply.data.results
+
+    @operation
+    def recall_with_turns(
+        self, query: str, *, limit: int = 10, turns_before: int = 2, turns_after: int = 2
+    ) -> Steps[list[TurnSearchResult]]:
+        """`recall`, with the turns of conversation around each episode in its `before` and `after`."""
+        payload = {"query": query, "limit": limit, "turns_before": turns_before, "turns_after": turns_after}
+        reply = yield from self._client._call(endpoints.TURN_SEARCH, self._caller.build("search"), payload)
+        _warn_if_partial(reply.data.partial_failure, turns_truncated=reply.data.turns_truncated)
         return reply.data.results
 
     @operation

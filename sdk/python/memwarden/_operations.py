@@ -49,6 +49,8 @@ from .protocol import (
     TenantsQuery,
     TransitionResult,
     TransportProfile,
+    TurnSearchPage,
+    TurnSearchPayload,
     View,
     WritePayload,
     WriteResult,
@@ -106,6 +108,20 @@ class Operations(
     ) -> Reply[SearchPage]:
         """Return one page of matches, best first."""
         return self._call(endpoints.SEARCH, policy_context, as_payload(search), request_id)
+
+    @operation
+    def search_with_turns(
+        self,
+        policy_context: Context,
+        search: Search | TurnSearchPayload,
+        *,
+        turns_before: int | None = None,
+        turns_after: int | None = None,
+        request_id: str | None = None,
+    ) -> Reply[TurnSearchPage]:
+        """Return one page of matches, each with the parts of its score and the turns of conversation around it."""
+        payload = as_payload(search) | without_none(turns_before=turns_before, turns_after=turns_after)
+        return self._call(endpoints.TURN_SEARCH, policy_context, payload, request_id)
 
     @operation
     def get_memory(self, policy_context: Context, memory_id: str, request_id: str | None = None) -> Reply[View]:

@@ -158,6 +158,7 @@ from ._transfer import (
     TenantsPage,
     TenantsQuery,
 )
+from ._turns import TurnSearchPage, TurnSearchPayload, TurnSearchResult
 from ._wire import Json, WireModel
 
 __all__ = [
@@ -313,6 +314,9 @@ __all__ = [
     "TransitionPayload",
     "TransitionResult",
     "TransportProfile",
+    "TurnSearchPage",
+    "TurnSearchPayload",
+    "TurnSearchResult",
     "UndoRecoveryPayload",
     "UndoRecoveryResult",
     "UpdatePayload",

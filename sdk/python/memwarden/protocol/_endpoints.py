@@ -35,6 +35,7 @@ from ._transfer import (
     TenantsPage,
     TenantsQuery,
 )
+from ._turns import TurnSearchPage, TurnSearchPayload
 
 WRITE = Endpoint("write", "write", WritePayload, WriteResult, "Store a memory or a candidate")
 WRITE_BATCH = Endpoint("write/batch", "write", BatchPayload, BatchResult, "Store several, each with its own outcome")
@@ -52,6 +53,15 @@ IMPORT = Endpoint("import", "write", ImportPayload, ImportResult, "Store many, o
 SYNC = Endpoint("sync", "read", SyncPayload, SyncPage, "Read what has changed since a cursor", can_be_task=True)
 TENANTS = Endpoint("ext/tenants", "read", TenantsQuery, TenantsPage, "List the tenants", roles=("admin",))
 NEIGHBORS = Endpoint("ext/graph/neighbors", "read", NeighborsPayload, NeighborsPage, "Walk the edges of the graph")
+TURN_SEARCH = Endpoint(
+    "ext/search",
+    "search",
+    TurnSearchPayload,
+    TurnSearchPage,
+    "Find memories, with the turns around each",
+    roles=("agent", "reviewer", "admin"),
+    example={"query": "tea", "turns_before": 2, "turns_after": 2},
+)
 
 ENDPOINTS: tuple[Endpoint[Any], ...] = (
     WRITE,
@@ -70,6 +80,7 @@ ENDPOINTS: tuple[Endpoint[Any], ...] = (
     SYNC,
     TENANTS,
     NEIGHBORS,
+    TURN_SEARCH,
     *_access.ENDPOINTS,
     *_explaining.ENDPOINTS,
     *_review.ENDPOINTS,

@@ -1,0 +1,1 @@
+"""The search that also returns the turns of conversation around each result."""
