@@ -10,6 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_v
 
 from .access import AccessSettings
 from .access import is_loopback as is_loopback
+from .embedding import EmbeddingSettings
 from .keeping import KeepingSettings
 from .kinds import Choice, Size, UserPath
 from .policy import SHIPPED_POLICIES, PolicySettings
@@ -31,7 +32,7 @@ class SettingsError(Exception):
     """The gateway cannot start. The message is one line, for a person."""
 
 
-class Settings(RecallSettings, KeepingSettings, PolicySettings, AccessSettings):
+class Settings(EmbeddingSettings, RecallSettings, KeepingSettings, PolicySettings, AccessSettings):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     data_dir: UserPath = Field(

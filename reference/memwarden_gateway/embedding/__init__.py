@@ -1,0 +1,5 @@
+"""Turns text into vectors. Nothing here knows of memories, tenants or policy."""
+
+from .interface import Embedder, EmbeddingFailed, ModelIdentity, ModelUnavailable, Vectors
+
+__all__ = ["Embedder", "EmbeddingFailed", "ModelIdentity", "ModelUnavailable", "Vectors"]
