@@ -28,7 +28,7 @@ _NO_INTENT = RecallIntent.model_construct(query_text="")
 _ANY_TIME = TimeScope.model_construct()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Criteria:
     """Its `repr` identifies the query to page tokens, so what may change between pages is left out of that."""
 

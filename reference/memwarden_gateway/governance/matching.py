@@ -85,7 +85,7 @@ class Finder:
             judged = (
                 self._match(hit, decision)
                 for hit in hits
-                if not skip(hit.entry) and (decision := admit(self._op, self._criteria, hit.entry))
+                if not skip(hit.entry) and (decision := space.admit(hit.entry))
             )
             matches = sorted(judged, key=lambda match: -match.score)[:wanted]
             if next_score is None or (len(matches) == wanted and matches[-1].score >= next_score):

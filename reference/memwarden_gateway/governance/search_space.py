@@ -1,7 +1,8 @@
 """The memories that one search may find: its partitions, less what is hidden, filtered or denied."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 from memwarden.protocol import AccessDecision, RetrievalMode
@@ -9,9 +10,12 @@ from memwarden_adapters import SearchRequest
 
 from ..ledger import catalog
 from ..ledger.catalog import Entry
+from ..policy.cedar import MEMORY_LABELS
 from . import reach
 from .criteria import Criteria
 from .operation import Operation
+
+_labels_of = attrgetter(*MEMORY_LABELS)
 
 
 class Route(NamedTuple):
@@ -34,13 +38,14 @@ class Match(NamedTuple):
     tokens: bytes | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class SearchSpace:
     op: Operation
     criteria: Criteria
     partitions: list[str]
     hidden: frozenset[str]
     """For the backend, if it will be asked."""
+    _decisions: dict[object, AccessDecision] = field(default_factory=dict)
 
     @classmethod
     async def of(cls, op: Operation, criteria: Criteria, *more_partitions: str) -> Self:
@@ -55,14 +60,17 @@ class SearchSpace:
         return SearchRequest(partitions=self.partitions, query=self.criteria.text, limit=limit, hidden=self.hidden)
 
     def admit(self, entry: Entry) -> AccessDecision | None:
-        return admit(self.op, self.criteria, entry) if entry.partition in self.partitions else None
+        return admit(self.op, self.criteria, entry, self._decisions) if entry.partition in self.partitions else None
 
 
-def admit(op: Operation, criteria: Criteria, entry: Entry) -> AccessDecision | None:
-    """How policy shows the memory, if the caller may find it at all."""
+def admit(
+    op: Operation, criteria: Criteria, entry: Entry, known: dict[object, AccessDecision] | None = None
+) -> AccessDecision | None:
+    """How policy shows the memory, if the caller may find it at all. `known` remembers decisions by labels."""
     if not (reach.can_find(op.caller, entry) and criteria.admits(entry, op.now)):
         return None
-    decision = op.decide("view", entry)
+    known, labels = {} if known is None else known, _labels_of(entry)
+    decision = known.get(labels) or known.setdefault(labels, op.decide("view", entry))
     return None if decision.decision == "deny" else decision
 
 
