@@ -114,12 +114,12 @@ class Adapter(ABC):
         """Remove the records and their index entries. An absent handle is no error."""
 
     @abstractmethod
-    async def search(self, request: SearchRequest) -> Sequence[Hit]:
-        """Return the best hits first. Fewer than the limit means that there are no more."""
-
-    @abstractmethod
     async def scan(self, partition: str, cursor: str | None, limit: int) -> Page:
         """List a partition's records, a page at a time."""
+
+    async def search(self, request: SearchRequest) -> Sequence[Hit]:
+        """Needed with `has_search`. Return the best hits first. Fewer than the limit means that there are no more."""
+        raise NotImplementedError
 
     async def find_handle(self, partition: str, key: str) -> str | None:
         """Recovers the handle of a record whose writer died before it could note it. Override it to spare the scan."""

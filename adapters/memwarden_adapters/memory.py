@@ -2,22 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 
-from .interface import Adapter, Description, Hit, Page, Record, SearchRequest, Stored
-from .text.index import TextIndex
+from .interface import Adapter, Description, Page, Record, Stored
 
 
 class MemoryAdapter(Adapter):
     def __init__(self) -> None:
         self._bodies: dict[str, dict[str, str]] = {}
-        self._index = TextIndex()
 
     def describe(self) -> Description:
-        return Description(backend_kind="in_memory")
+        return Description(backend_kind="in_memory", has_search=False)
 
     async def add(self, records: Sequence[Record]) -> Sequence[str]:
         for record in records:
             self._bodies.setdefault(record.partition, {})[record.key] = record.body
-            self._index.add(record.partition, record.key, record.memory_id, record.text)
         return [record.key for record in records]
 
     async def fetch(self, partition: str, handles: Sequence[str]) -> Mapping[str, str]:
@@ -27,10 +24,6 @@ class MemoryAdapter(Adapter):
     async def remove(self, partition: str, handles: Sequence[str]) -> None:
         for handle in handles:
             self._bodies.get(partition, {}).pop(handle, None)
-            self._index.remove(partition, handle)
-
-    async def search(self, request: SearchRequest) -> Sequence[Hit]:
-        return self._index.search(request)
 
     async def scan(self, partition: str, cursor: str | None, limit: int) -> Page:
         bodies = self._bodies.get(partition, {})

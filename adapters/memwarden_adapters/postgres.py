@@ -1,4 +1,4 @@
-"""The `postgres` adapter: the SQL adapter's tables and ranking, in a ledger that is kept in PostgreSQL."""
+"""The `postgres` adapter: the SQL adapter's table, in a ledger that is kept in PostgreSQL."""
 
 from .interface import Description
 from .sql.adapter import SqlAdapter
@@ -7,4 +7,4 @@ from .sql.postgres import database  # noqa: F401  (so that loading the adapter s
 
 class PostgresAdapter(SqlAdapter):
     def describe(self) -> Description:
-        return Description(backend_kind="postgresql")
+        return Description(backend_kind="postgresql", has_search=False)

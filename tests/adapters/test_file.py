@@ -12,7 +12,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from memwarden_adapters import AdapterContext, Record, SearchRequest
+from memwarden_adapters import AdapterContext, Record
 from memwarden_adapters.file import FileAdapter, encoding, folder
 from memwarden_adapters.registry import AdapterUnavailable
 
@@ -124,47 +124,27 @@ def test_what_a_killed_writer_left_goes_with_a_purge(gateway, ana, monkeypatch):
     eventually(lambda: not gateway.files_holding("zymurgit"))
 
 
-def delete_index(root):
-    for path in root.glob("index*"):
-        path.unlink()
+def test_a_start_reads_no_record_and_keeps_no_index(tmp_path, monkeypatch):
+    store = opened(tmp_path)
+    asyncio.run(store.add([record(n) for n in range(3)]))
+    asyncio.run(store.close())
+    monkeypatch.setattr(folder.Folder, "read_many", None)
+    asyncio.run(opened(tmp_path).close())
+    assert sorted(path.name for path in (tmp_path / "memories").iterdir()) == ["aa", "memwarden.format"]
 
 
-def overwrite_index(start):
-    def overwrite(root):
-        path = root / "index.memwarden.db"
-        path.write_bytes(path.read_bytes()[:start].ljust(path.stat().st_size, b"\xff"))
-
-    return overwrite
-
-
-@pytest.mark.parametrize("harm", [delete_index, overwrite_index(0), overwrite_index(8192)])
-def test_a_lost_or_damaged_index_is_rebuilt_from_the_files(gateway, ana, harm):
-    ana.write_many([ana.memory("tea " + "leaf " * n, memory_id=f"m{n}") for n in range(70)])
-    path = record_files(gateway)["m3"]
-    path.write_bytes(path.read_bytes()[:200])
-    before = ana.call("search", query="tea", limit=100).data
+def test_a_record_that_was_damaged_before_a_start_is_named_by_a_search(gateway, ana):
+    ana.write_many([ana.memory("tea", memory_id=f"m{n}") for n in range(5)])
     gateway.stop()
-    harm(gateway.data_dir / "memories")
+    files = record_files(gateway)
+    files["m1"].unlink()
+    files["m3"].write_bytes(files["m3"].read_bytes()[:200])
     gateway.start()
-    assert ana.call("search", query="tea", limit=100).data == before
-    assert (len(before["results"]), lost_ids(before)) == (69, ["m3"])
+    page = ana.call("search", query="tea").data
+    assert (len(page["results"]), sorted(lost_ids(page))) == (3, ["m1", "m3"])
 
 
-def test_neither_a_start_nor_a_search_reads_the_files(tmp_path, monkeypatch):
-    async def check():
-        store = opened(tmp_path)
-        await store.add([record(n, f"tea n{n}") for n in range(100)])
-        await store.close()
-        monkeypatch.setattr(folder.Folder, "read", None)
-        store = opened(tmp_path)
-        hits = await store.search(SearchRequest(partitions=["aa"], query="n42", limit=5))
-        await store.close()
-        return [hit.memory_id for hit in hits]
-
-    assert asyncio.run(check()) == ["m42"]
-
-
-def test_processes_see_each_others_writes_even_when_the_index_is_deleted_under_them(start_process):
+def test_processes_see_each_others_writes(start_process):
     gateways = in_parallel(lambda _: start_process("--adapter", "file"), range(2))
     agents = [gateway.agent() for gateway in gateways]
 
@@ -172,9 +152,7 @@ def test_processes_see_each_others_writes_even_when_the_index_is_deleted_under_t
         agents[n % 2].write(f"note n{n}")
         return agents[1 - n % 2].found(f"n{n}")
 
-    for numbers in (range(20), range(20, 40)):
-        assert in_parallel(write_and_find, numbers) == [[f"note n{n}"] for n in numbers]
-        delete_index(gateways[0].data_dir / "memories")
+    assert in_parallel(write_and_find, range(40)) == [[f"note n{n}"] for n in range(40)]
     assert [len(agent.found("note", limit=99)) for agent in agents] == [40, 40]
 
 
@@ -203,12 +181,34 @@ def test_a_lost_or_mistyped_folder_does_not_look_empty(gateway, ana):
     for lose in (lambda: shutil.rmtree(root), root.mkdir):
         lose()
         assert ana.call("search", query="tea").refusal == (502, "folder_missing")
+        assert ana.write("more").refusal == (502, "folder_missing")
         assert gateway.http.get("/readyz").status_code == 503
+        with pytest.raises(AdapterUnavailable, match="--file-storage-dir"):
+            opened(gateway.data_dir)
+
+
+def test_a_purge_is_not_done_while_the_folder_is_out_of_reach(gateway, ana, tmp_path):
+    memory_id = ana.write("Ana has zymurgitis").id
+    root = gateway.data_dir / "memories"
+    root.rename(tmp_path / "unmounted")
+    root.mkdir()
+    assert ana.end("purge", memory_id).status == 502
+    (tmp_path / "unmounted").replace(root)
+    assert ana.end("purge", memory_id).status == 200
+    eventually(lambda: not gateway.files_holding("zymurgit"))
+
+
+def test_a_folder_whose_memories_were_all_purged_is_not_taken_for_lost(gateway, ana):
+    ana.end("purge", ana.write().id)
+    # Tools that copy or tidy a folder may drop the empty ones in it.
+    next(gateway.data_dir.glob("memories/*/")).rmdir()
+    gateway.restart()
+    assert gateway.agent().write().status == 200
 
 
 def test_a_later_format_is_refused(tmp_path):
-    path = tmp_path / "memories" / "aa" / "01.json"
-    path.parent.mkdir(parents=True)
-    path.write_text('{"format": 2, "memory_id": "m"}')
+    path = tmp_path / "memories" / "memwarden.format"
+    path.parent.mkdir()
+    path.write_text("2\n")
     with pytest.raises(AdapterUnavailable, match="later Memwarden"):
         opened(tmp_path)

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memwarden_adapters import AdapterContext, Record, SearchRequest
+from memwarden_adapters import AdapterContext, Anchor, Record, SearchRequest, TextIndex
 from memwarden_adapters.registry import load_adapter
 from memwarden_adapters.sql.database import Database
 from memwarden_adapters.text.analysis import analyse, matched_words, normalise, parse_query
@@ -45,12 +45,15 @@ def run_on(name, check):
 
 
 def record(number, text="tea", partition="aa"):
-    return Record(partition=partition, key=f"{number:04x}", memory_id=f"m{number}", text=text, body=f"[{number}]")
+    return Record(
+        partition=partition, key=f"{number:04x}", memory_id=f"m{number}", text=text, body=f"[{number}]", nodes=("all",)
+    )
 
 
 @pytest.mark.parametrize("name", EMBEDDED)
 def test_records_are_added_fetched_scanned_and_removed_by_partition(name):
     async def check(store):
+        assert not store.describe().has_search
         handles = await store.add([record(n) for n in range(5)])
         await store.add([record(9, partition="bb")])
         assert await store.fetch("aa", [handles[1], "absent"]) == {handles[1]: "[1]"}
@@ -68,35 +71,27 @@ def test_records_are_added_fetched_scanned_and_removed_by_partition(name):
     run_on(name, check)
 
 
-corpora = given(st.lists(texts, min_size=3, max_size=12), st.sampled_from([1, 40]), texts)
-
-
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@corpora
-def test_the_adapters_rank_alike_and_find_exactly_what_matches(documents, copies, query):
-    check_ranking(["sqlite"], documents, copies, query)
-
-
-@settings(max_examples=12, derandomize=True, deadline=None, database=None)
-@corpora
-def test_so_do_those_with_files_of_their_own(documents, copies, query):
-    check_ranking(["file", "graph"], documents, copies, query)
-
-
-def check_ranking(names, documents, copies, query):
-    # Enough copies seal some of the SQL index's blocks and leave others open.
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(st.lists(texts, min_size=3, max_size=12), st.sampled_from([1, 40]), texts)
+def test_the_graph_and_the_text_index_rank_alike_and_find_exactly_what_matches(documents, copies, query):
+    # Enough copies seal some of the graph's blocks and leave others open.
     documents = documents * copies
+    gone, hidden, *rest = (record(n, text, "aa" if n % 3 else "bb") for n, text in enumerate(documents))
+    request = SearchRequest(partitions=["aa", "bb"], query=query, limit=999, hidden=frozenset([hidden.key]))
 
-    async def hits(store):
-        handles = await store.add([record(n, text, "aa" if n % 3 else "bb") for n, text in enumerate(documents)])
-        await store.remove("bb", handles[:1])
-        request = SearchRequest(partitions=["aa", "bb"], query=query, limit=999, hidden=frozenset(handles[1:2]))
-        return list(await store.search(request))
+    async def matching_links(store):
+        await store.add([gone, hidden, *rest])
+        await store.remove(gone.partition, [gone.key])
+        (hits,) = (await store.linked([Anchor(nodes=("all",))], request)).values()
+        return [hit for hit in hits if hit.score]
 
-    in_memory, *others = (run_on(name, hits) for name in ("memory", *names))
-    matching = {n for n, text in enumerate(documents) if matched_words(parse_query(query), text)}
-    assert others == [in_memory] * len(others)
-    assert {hit.memory_id for hit in in_memory} == {f"m{n}" for n in matching - {0, 1}}
+    index = TextIndex()
+    for each in (gone, hidden, *rest):
+        index.add(each.partition, each.key, each.memory_id, each.text)
+    index.remove(gone.partition, gone.key)
+    hits = index.search(request)
+    assert run_on("graph", matching_links) == hits
+    assert {hit.handle for hit in hits} == {each.key for each in rest if matched_words(parse_query(query), each.text)}
 
 
 @settings(max_examples=500, derandomize=True, deadline=None, database=None)
@@ -121,5 +116,5 @@ def test_removing_records_from_sealed_blocks_leaves_none_of_their_terms():
             terms.append({row[0] for row in store.database._writer.execute("SELECT term FROM content_postings")})
         return terms
 
-    before, one_left, none_left = run_on("sqlite", terms_after_removals)
+    before, one_left, none_left = run_on("graph", terms_after_removals)
     assert (len(before), one_left, none_left) == (1 + 3 * 64, {"share", "own0"}, set())

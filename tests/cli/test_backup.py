@@ -144,6 +144,12 @@ def test_a_store_is_replaced_only_by_force_and_never_while_in_use(cli, start_gat
         assert "from the live store" in earlier.execute("SELECT body FROM content_records").fetchone()[0]
 
 
+def test_a_folder_in_use_by_a_gateway_of_another_data_folder_is_not_replaced(cli, start_gateway, start_process):
+    assert cli("backup", "b", "--data-dir", stopped_store(start_gateway, "tea", adapter="file").data_dir).exit_code == 0
+    folder = start_process("--adapter", "file").data_dir / "memories"
+    assert "in use: stop" in cli("restore", "b", "--data-dir", "new", "--file-storage-dir", folder, "--force").stderr
+
+
 def test_a_bad_archive_touches_nothing(cli, start_gateway, tmp_path):
     store = stopped_store(start_gateway, "tea", adapter="file").data_dir
     cli("backup", "good", "--data-dir", store)

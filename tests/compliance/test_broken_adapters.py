@@ -5,8 +5,10 @@ import asyncio
 import pytest
 
 from memwarden_adapters import AdapterContext
-from memwarden_compliance.adapters import GraphAdapterSuite
+from memwarden_adapters.memory import MemoryAdapter
+from memwarden_compliance.adapters import AdapterSuite, GraphAdapterSuite
 from memwarden_compliance.adapters._driver import Driver
+from memwarden_compliance.adapters._search_suite import SearchTests
 from memwarden_gateway.clock import system_clock
 
 from . import broken_adapters as broken
@@ -46,6 +48,7 @@ CAUGHT_BY = {
 ALSO = [
     ("a_removed_record_leaves_the_index_and_the_scan", broken.OnlyPretendsToRemove),
     ("search_reads_the_text_and_returns_the_best_first", broken.IndexesTheBody),
+    ("search_reads_the_text_and_returns_the_best_first", broken.ClaimsASearchThatItLacks),
 ]
 
 
@@ -55,12 +58,27 @@ def test_every_test_of_the_suite_has_a_fault_to_catch():
 
 @pytest.mark.parametrize(("test", "faulty"), [*CAUGHT_BY.items(), *ALSO])
 def test_the_adapter_suite_catches(test, faulty, tmp_path):
-    raised = {broken.FailsOnAnAbsentHandle: KeyError, broken.ReadsQuotesAsSyntax: ValueError}
+    raised = {
+        broken.FailsOnAnAbsentHandle: KeyError,
+        broken.ReadsQuotesAsSyntax: ValueError,
+        broken.ClaimsASearchThatItLacks: NotImplementedError,
+    }
     with asyncio.Runner() as runner:
         driver = Driver(faulty.open(AdapterContext(data_dir=tmp_path)), runner)
         with pytest.raises(raised.get(faulty, AssertionError)):
             getattr(GraphAdapterSuite(), f"test_{test}")(driver)
         driver.close()
+
+
+def test_an_adapter_without_a_search_is_spared_only_the_tests_of_search():
+    spared = set()
+    for name in (name for name in dir(AdapterSuite) if name[:5] == "test_"):
+        with asyncio.Runner() as runner:
+            try:
+                getattr(AdapterSuite(), name)(Driver(MemoryAdapter(), runner))
+            except pytest.skip.Exception:
+                spared.add(name)
+    assert spared == {name for name in dir(SearchTests) if name[:5] == "test_"}
 
 
 @pytest.mark.parametrize(

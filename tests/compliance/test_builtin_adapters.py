@@ -1,4 +1,6 @@
-"""The adapter suite, on each built-in adapter."""
+"""The adapter suite, on each built-in adapter, and on one with a search of its own."""
+
+import shutil
 
 import pytest
 
@@ -6,8 +8,12 @@ from memwarden_adapters import AdapterContext
 from memwarden_adapters.registry import load_adapter
 from memwarden_adapters.sql.database import Database
 from memwarden_adapters.sql.postgres.database import PostgresDatabase
-from memwarden_compliance.adapters import AdapterSuite, GraphAdapterSuite
+from memwarden_compliance.adapters import AdapterSuite
+from memwarden_compliance.adapters._graph_suite import GraphTests
+from memwarden_compliance.adapters._suite import StorageTests
 from memwarden_gateway.ledger.migrations import migrate
+
+from ..support.searching import SearchingAdapter
 
 
 def in_ledger(name, database, folder):
@@ -16,25 +22,31 @@ def in_ledger(name, database, folder):
     database.close()
 
 
-class TestStandalone(AdapterSuite):
+class TestTextIndex(AdapterSuite):
+    @pytest.fixture
+    def adapter(self):
+        return SearchingAdapter()
+
+
+class TestStandalone(StorageTests):
     @pytest.fixture(params=["memory", "file"])
     def adapter(self, request, tmp_path):
         return load_adapter(request.param).open(AdapterContext(data_dir=tmp_path))
 
 
-class TestGraph(GraphAdapterSuite):
+class TestGraph(StorageTests, GraphTests):
     @pytest.fixture
     def adapter(self, tmp_path):
         return load_adapter("graph").open(AdapterContext(data_dir=tmp_path))
 
 
-class TestSqlite(AdapterSuite):
+class TestSqlite(StorageTests):
     @pytest.fixture
-    def adapter(self, tmp_path):
-        yield from in_ledger("sqlite", Database(tmp_path / "ledger.db"), tmp_path)
+    def adapter(self, tmp_path, sqlite_template):
+        yield from in_ledger("sqlite", Database(shutil.copy(sqlite_template, tmp_path / "ledger.db")), tmp_path)
 
 
-class TestPostgres(AdapterSuite):
+class TestPostgres(StorageTests):
     @pytest.fixture(scope="class")
     @classmethod
     def shared_dsn(cls, postgres_server):

@@ -7,19 +7,28 @@ from dataclasses import replace
 
 import pytest
 
-from memwarden_adapters import Record
-from memwarden_adapters.memory import MemoryAdapter
+from memwarden_adapters import Description, Record
 
+from ..support.searching import SearchingAdapter
 from ..support.servers import eventually
 
 
-class Faulty(MemoryAdapter):
+class Faulty(SearchingAdapter):
     """Keeps its records across the gateway's restarts, as an outside service would."""
 
-    def __init__(self):
+    def __init__(self, has_search=True):
         super().__init__()
+        self.has_search = has_search
         self.faults = set()
         self.is_stalled = threading.Event()
+
+    def describe(self):
+        return Description(backend_kind="faulty", has_search=self.has_search)
+
+    @property
+    def search_point(self):
+        """Where a search first calls it."""
+        return "search" if self.has_search else "fetch"
 
     def bodies(self):
         return [body for partition in self._bodies.values() for body in partition.values()]
@@ -56,9 +65,12 @@ class Faulty(MemoryAdapter):
         return hits
 
 
+either_search = pytest.mark.parametrize("backend", [True, False], ids=["own search", "no search"], indirect=True)
+
+
 @pytest.fixture
-def backend():
-    return Faulty()
+def backend(request):
+    return Faulty(getattr(request, "param", True))
 
 
 @pytest.fixture
@@ -97,6 +109,7 @@ def test_a_failed_write_leaves_nothing_and_is_audited(gateway, backend, ana, poi
     eventually(lambda: not gateway.sql("SELECT * FROM owed"))
 
 
+@either_search
 def test_an_orphan_is_never_served_and_is_removed_after_a_restart_but_nothing_else_is(gateway, backend, ana):
     ana.write("kept tea")
     (partition,) = backend._bodies
@@ -122,6 +135,7 @@ def test_a_writer_that_outlasts_its_intent_starts_again(gateway, backend, ana, p
 
 
 @pytest.mark.parametrize("fault", ["ignore remove", "fail remove"])
+@either_search
 def test_a_purge_is_not_called_done_until_the_backend_has_stopped_serving(gateway, backend, ana, fault):
     source = ana.write().id
     ana.write("more tea", derived_from=[source])
@@ -137,6 +151,7 @@ def test_a_purge_is_not_called_done_until_the_backend_has_stopped_serving(gatewa
     assert ana.end("purge", source).data["state"] == "purged"
 
 
+@either_search
 def test_a_purge_reaches_an_earlier_version_whose_removal_was_still_owed(backend, ana):
     memory_id = ana.write().id
     backend.faults.add("fail remove")
@@ -155,6 +170,7 @@ def test_an_update_that_loses_to_a_purge_leaves_no_copy(backend, ana):
 
 
 @pytest.mark.parametrize("operation", ["get", "search"])
+@either_search
 def test_a_read_does_not_answer_with_what_was_purged_while_it_ran(backend, ana, operation):
     memory_id = ana.write().id
     payload = {"memory_id": memory_id} if operation == "get" else {"query": "tea"}
@@ -164,9 +180,12 @@ def test_a_read_does_not_answer_with_what_was_purged_while_it_ran(backend, ana, 
     assert "likes" not in reply.text
 
 
+@either_search
 def test_a_search_does_not_miss_a_memory_that_is_updated_under_it(backend, ana):
     memory_id = ana.write().id
-    found = while_stalled(backend, "search", lambda: ana.found("tea"), lambda: ana.patch(memory_id, confidence=1).data)
+    found = while_stalled(
+        backend, backend.search_point, lambda: ana.found("tea"), lambda: ana.patch(memory_id, confidence=1).data
+    )
     assert found == ["Ana likes tea"]
 
 
@@ -179,8 +198,10 @@ def test_a_backend_that_ignores_partitions_leaks_nothing(gateway, backend, ana, 
     assert ana.found("tea") == []
 
 
+@either_search
 def test_a_search_honours_its_timeout(backend, ana):
-    backend.faults.add("stall search")
+    ana.write()
+    backend.faults.add(f"stall {backend.search_point}")
     assert ana.call("search", query="tea", timeout_ms=20).refusal == (502, "timeout")
 
 

@@ -23,7 +23,7 @@ def test_neither_text_nor_terms_nor_the_id_are_left_in_a_file_or_the_log(start_p
     terms = list(analyse(text).counts)
     assert len(terms) == 2
     assert not any(term in text for term in terms)
-    # Enough to seal a block of the index, in a partition of her own and in one that stays.
+    # Enough to seal a block of the graph's index, in a partition of her own and in one that stays.
     for scope in ("user", "org"):
         her.load([her.memory(f"{text} {n}", scope=scope, memory_id=f"{PERSON}-{scope}-{n}") for n in range(50)])
         bo.load([bo.memory(f"Bo's {n}", scope=scope) for n in range(20)])
@@ -31,7 +31,8 @@ def test_neither_text_nor_terms_nor_the_id_are_left_in_a_file_or_the_log(start_p
     her.patch(f"{PERSON}-user-0", content={"statement": "changed"})
     assert bo.found(text)
     traces = [text, *terms, PERSON]
-    assert all(map(gateway.files_holding, traces))
+    # Only the graph stores terms.
+    assert [bool(gateway.files_holding(trace)) for trace in traces] == [True, *[kind == "graph"] * 2, True]
 
     result = erase(gateway.admin(PERSON)).data
     eventually(lambda: not any(map(gateway.files_holding, traces)), seconds=2)
@@ -40,9 +41,9 @@ def test_neither_text_nor_terms_nor_the_id_are_left_in_a_file_or_the_log(start_p
     assert (gateway.process.poll(), len(bo.found("Bo", limit=100)), is_verified(gateway)) == (None, 40, True)
 
 
-@pytest.mark.parametrize("kind", ["sqlite", "graph", "file"])
-def test_none_of_thousands_of_markers_is_left(start_process, kind):
-    size = 20_000
+# SQLite leaves residue only once it has to rearrange many pages. A folder's records share nothing.
+@pytest.mark.parametrize(("kind", "size"), [("sqlite", 20_000), ("graph", 20_000), ("file", 2000)])
+def test_none_of_thousands_of_markers_is_left(start_process, kind, size):
     gateway, chance = start_process("--adapter", kind), random.Random(7)
     admin, her, bo = gateway.admin(), gateway.agent(PERSON), gateway.agent("bo")
     # Doomed and kept memories alternate in one partition, so that they share pages and index blocks.

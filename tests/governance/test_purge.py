@@ -7,7 +7,7 @@ import pytest
 from ..support.agents import user
 from ..support.servers import eventually
 
-CONTENT_TABLES = ["catalog", "versions", "lineage", "owed", "content_records", "content_postings", "content_blocks"]
+CONTENT_TABLES = ["catalog", "versions", "lineage", "owed", "content_records"]
 
 
 @pytest.mark.parametrize("first", [None, "expire", "revoke", "delete"])

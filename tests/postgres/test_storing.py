@@ -75,4 +75,4 @@ def test_a_purge_is_followed_by_a_vacuum_and_statistics_sample_no_content(gatewa
     assert set(sampled) == {("tenant",), ("partition",), ("version_num",)}
     ana.end("purge", ids[0])
     vacuumed = "SELECT relname FROM pg_stat_user_tables WHERE vacuum_count > 0"
-    eventually(lambda: {("content_records",), ("content_postings",)} <= set(sql(postgres_dsn, vacuumed)))
+    eventually(lambda: ("content_records",) in sql(postgres_dsn, vacuumed))

@@ -1,4 +1,4 @@
-"""The `file` adapter: a JSON file for each record, and an index that can always be rebuilt from them."""
+"""The `file` adapter: a JSON file for each record."""
 
 from .adapter import FileAdapter
 

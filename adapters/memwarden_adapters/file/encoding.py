@@ -12,10 +12,6 @@ FORMAT = 1
 _MOST_GROWTH = 8
 
 
-class LaterFormat(Exception):
-    pass
-
-
 def encode(record: Record) -> bytes:
     """The body is indented with the rest if compacting it again gives the same bytes. Otherwise it is a string."""
     head = {"format": FORMAT, "memory_id": record.memory_id, "text": record.text}
@@ -35,15 +31,4 @@ def body_of(contents: bytes) -> str | None:
                 return to_json(body).decode()
             case {"format": 1, "body_text": str(text)}:
                 return text
-    return None
-
-
-def id_and_text_of(contents: bytes) -> tuple[str, str] | None:
-    """They come first in the file, so that a search can still name a record that has lost its end."""
-    with suppress(ValueError):
-        match from_json(contents, allow_partial="trailing-strings", cache_strings="keys"):
-            case {"format": 1, "memory_id": str(memory_id), "text": str(text)}:
-                return memory_id, text
-            case {"format": int(version), "memory_id": str()} if version > FORMAT:
-                raise LaterFormat
     return None

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -43,10 +43,22 @@ class Folder:
         sync([self.root])
 
     def read(self, partition: str, key: str) -> bytes | None:
-        with suppress(FileNotFoundError):
-            if _is_ours(partition) and _is_ours(key):
-                return self.path(partition, key).read_bytes()
-        return None
+        return dict(self.read_many(partition, [key])).get(key)
+
+    def read_many(self, partition: str, keys: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """The key and contents of each that is there."""
+        home = self.root / partition
+        for key in filter(_is_ours, keys if _is_ours(partition) else ()):
+            # A `Path` and a buffered file would take several times as long as the reading.
+            try:
+                descriptor = os.open(f"{home}/{key}{_SUFFIX}", os.O_RDONLY)
+            except FileNotFoundError:
+                continue
+            try:
+                contents = os.read(descriptor, os.fstat(descriptor).st_size)
+            finally:
+                os.close(descriptor)
+            yield key, contents
 
     def holds_any_of(self, partition: str, key: str) -> bool:
         """Whether the record is there, even as the draft that a killed writer left."""
@@ -74,7 +86,7 @@ class Folder:
         return self.root / partition / f"{key}{_SUFFIX}"
 
     def _draft(self, partition: str, key: str) -> Path:
-        # Named like the index, since a copy of the store needs neither.
+        # The name is part of the format: a purge must find the drafts that earlier releases left too.
         return self.root / f"index.{partition[:32]}.{key}.tmp"
 
     def _places(self, partition: str, key: str) -> list[Path]:

@@ -8,22 +8,21 @@ from sqlalchemy import select
 
 from ..interface import AdapterContext, Anchor, Description, Hit, Record, SearchRequest
 from ..registry import AdapterUnavailable
-from ..sql import tables
+from ..sql.adapter import SqlAdapter
 from ..sql.database import Database, read_only
 from ..sql.session import Session, Statement
-from ..standalone import Format, StandaloneSqlAdapter, UseMark, create_database, explaining_failure, format_of
-from . import nodes
+from ..standalone import UseMark, explaining_failure
+from . import blocks, nodes, tables
+from .stored_format import FORMAT, create_database, format_of
 
 DEFAULT_FILE = "graph.db"
-FORMAT = Format(application_id=int.from_bytes(b"MWgr"), version=1)
 
-_TABLES = [tables.blocks, tables.records, tables.postings, nodes.nodes]
 _ANY_RECORD = Statement(select(tables.records.c.id).limit(1))
 # More characters than this are written off the event loop.
 _LIGHT_WRITE = 20_000
 
 
-class GraphAdapter(StandaloneSqlAdapter):
+class GraphAdapter(SqlAdapter):
     def __init__(self, database: Database, mark: UseMark) -> None:
         super().__init__(database)
         self._mark = mark
@@ -39,7 +38,7 @@ class GraphAdapter(StandaloneSqlAdapter):
                 found = format_of(path)
                 if found is None:
                     mark.require_unset(path, "--graph-db-path")
-                    return cls(create_database(path, FORMAT, _TABLES), mark)
+                    return cls(create_database(path), mark)
                 if found.application_id != FORMAT.application_id:
                     raise AdapterUnavailable(
                         f"{path} is not a Memwarden graph. Give --graph-db-path a new file; "
@@ -53,11 +52,11 @@ class GraphAdapter(StandaloneSqlAdapter):
                 return cls(Database(path), mark)
 
     def describe(self) -> Description:
-        return Description(backend_kind="sqlite_graph", has_graph=True)
+        return Description(backend_kind="sqlite_graph", has_graph=True, has_search=False)
 
     async def add(self, records: Sequence[Record]) -> Sequence[str]:
         def add(session: Session) -> None:
-            self.stage_add(records)(session)
+            blocks.add(session, records)
             nodes.add(session, records)
 
         self._mark.set()
@@ -68,7 +67,7 @@ class GraphAdapter(StandaloneSqlAdapter):
 
     async def remove(self, partition: str, handles: Sequence[str]) -> None:
         def remove(session: Session) -> None:
-            self.stage_remove(partition, handles)(session)
+            blocks.remove(session, partition, handles)
             nodes.remove(session, partition, handles)
 
         async with self.database.transaction():
@@ -78,3 +77,9 @@ class GraphAdapter(StandaloneSqlAdapter):
         return await self.database.read(
             lambda session: nodes.linked(session, anchors, request), heavy=True, snapshot=True
         )
+
+    async def scrub(self) -> bool:
+        return await self.database.scrub()
+
+    async def close(self) -> None:
+        self.database.close()

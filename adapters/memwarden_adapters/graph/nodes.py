@@ -1,30 +1,20 @@
-"""The table of each record's nodes, and the lookup of records by them. What a node means is the gateway's business."""
+"""Files each record under its nodes, and looks records up by them. What a node means is the gateway's business."""
 
 import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import Column, Index, MetaData, Table, Text, bindparam, delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
 from ..interface import Anchor, Hit, Record, SearchRequest
-from ..sql.search import SqlCorpus
 from ..sql.session import Session, Statement, among
-from ..sql.tables import records
 from ..text.analysis import analyse, parse_query
 from ..text.ranking import rank
+from .corpus import SqlCorpus
+from .tables import nodes, records
 
 # The gateway checks each hit against the whole name, so a few of its terms are enough to narrow the field.
 _MOST_TERMS = 8
-
-nodes = Table(
-    "graph_nodes",
-    MetaData(),
-    Column("partition", Text, primary_key=True),
-    Column("node", Text, primary_key=True),
-    Column("key", Text, primary_key=True),
-    Index("graph_nodes_by_key", "key"),
-    sqlite_with_rowid=False,
-)
 
 _ADD = Statement(insert(nodes))
 # Given the bare column, SQLite would rather read the partition's every node than use the index of keys.

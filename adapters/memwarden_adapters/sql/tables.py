@@ -1,46 +1,14 @@
-"""The tables of the SQL adapter. The ledger's migrations create them."""
+"""The table of the SQL adapter. The ledger's migrations create it."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
+from sqlalchemy import Column, MetaData, Table, Text
 
 metadata = MetaData()
-
-# SQLite numbers rows by itself only in a column declared exactly INTEGER.
-_Serial = BigInteger().with_variant(Integer, "sqlite")
-
-blocks = Table(
-    "content_blocks",
-    metadata,
-    Column("id", _Serial, primary_key=True),
-    Column("partition", Text, nullable=False),
-    Column("is_sealed", Boolean, nullable=False),
-    Column("records", Integer, nullable=False),
-    Column("total_length", BigInteger, nullable=False),
-    Index("content_blocks_by_partition", "partition", "is_sealed"),
-)
 
 records = Table(
     "content_records",
     metadata,
-    Column("id", _Serial, primary_key=True),
-    Column("partition", Text, nullable=False),
-    Column("key", Text, nullable=False),
-    Column("block_id", BigInteger, nullable=False),
+    Column("partition", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
     Column("memory_id", Text, nullable=False),
-    Column("length", Integer, nullable=False),
-    Column("sequence", Text, nullable=False),
-    # A JSON object: how often each term occurs.
-    Column("counts", Text, nullable=False),
     Column("body", Text, nullable=False),
-    Index("content_records_by_key", "partition", "key", unique=True),
-    Index("content_records_by_block", "block_id"),
-)
-
-postings = Table(
-    "content_postings",
-    metadata,
-    Column("block_id", BigInteger, primary_key=True),
-    Column("term", Text, primary_key=True),
-    # "[record,count,length]," for each record of the block that holds the term.
-    Column("entries", Text, nullable=False),
-    sqlite_with_rowid=False,
 )

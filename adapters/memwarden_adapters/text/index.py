@@ -1,4 +1,4 @@
-"""An inverted index held in memory, for backends that have no search of their own."""
+"""An inverted index held in memory, for an adapter that searches by itself."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ class _Partition:
 
 
 class TextIndex:
-    """Ranks exactly as the built-in adapters do. Not safe to share between threads."""
+    """Ranks English text by BM25. Not safe to share between threads."""
 
     def __init__(self) -> None:
         self._partitions: dict[str, _Partition] = {}

@@ -3,7 +3,7 @@
 import pytest
 
 # pytest explains a failed `assert` only in modules that it was told about before their import.
-pytest.register_assert_rewrite(f"{__name__}._suite", f"{__name__}._graph_suite", f"{__name__}._driver")
+pytest.register_assert_rewrite(*(f"{__name__}._{name}" for name in ("suite", "search_suite", "graph_suite", "driver")))
 
 from ._graph_suite import GraphAdapterSuite  # noqa: E402
 from ._suite import AdapterSuite  # noqa: E402

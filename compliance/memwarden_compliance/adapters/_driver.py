@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Awaitable, Sequence
 from typing import Any, TypeVar
 
+import pytest
+
 from memwarden_adapters import Adapter, Hit, Record, SearchRequest, Stored
 
 T = TypeVar("T")
@@ -18,6 +20,7 @@ _CALL_SECONDS = 30
 class Driver:
     def __init__(self, adapter: Adapter, runner: asyncio.Runner) -> None:
         self.adapter = adapter
+        self.has_search = adapter.describe().has_search
         self.home, self.other = secrets.token_hex(16), secrets.token_hex(16)
         self._runner = runner
         self._added: dict[str, list[str]] = defaultdict(list)
@@ -60,6 +63,15 @@ class Driver:
 
     def found(self, query: str = "tea", **fields: Any) -> list[str]:
         return [hit.handle for hit in self.search(query, **fields)]
+
+    def check_search(self, expected: Sequence[str], query: str = "tea", **fields: Any) -> None:
+        """An adapter with a search of its own must find exactly these handles, in any order."""
+        if self.has_search:
+            assert sorted(self.found(query, **fields)) == sorted(expected)
+
+    def require_search(self) -> None:
+        if not self.has_search:
+            pytest.skip("the adapter has no search of its own")
 
     def scan(self, limit: int = 50) -> list[Stored]:
         listed: list[Stored] = []

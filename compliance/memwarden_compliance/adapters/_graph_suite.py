@@ -13,9 +13,7 @@ def _linked(store: Driver, anchors: list[Anchor], query: str = "walrus", **field
     return [[hit.handle for hit in hits.get(anchor, ())] for anchor in anchors]
 
 
-class GraphAdapterSuite(AdapterSuite):
-    """`AdapterSuite`, and the tests of `linked`."""
-
+class GraphTests:
     def test_each_anchor_finds_the_records_with_one_of_its_nodes(self, store: Driver) -> None:
         assert store.adapter.describe().has_graph
         nodes = [("a",), ("b", "it's 花生"), ("A",), ("ab",), ()]
@@ -39,3 +37,7 @@ class GraphAdapterSuite(AdapterSuite):
         store.add(store.record(nodes=("a",), partition=store.other))
         store.remove([gone])
         assert _linked(store, [Anchor(nodes=("a",))]) == [[kept]]
+
+
+class GraphAdapterSuite(AdapterSuite, GraphTests):
+    """`AdapterSuite`, and the tests of `linked`."""

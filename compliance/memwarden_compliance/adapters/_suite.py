@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import math
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
@@ -12,6 +11,7 @@ from memwarden.protocol import RetrievalMode, ScoreKind
 from memwarden_adapters import Adapter, Record
 
 from ._driver import Driver
+from ._search_suite import SearchTests
 
 _BODIES = [
     '{"z": 1,  "a": 2}',
@@ -34,32 +34,13 @@ _IDS = [
     "line\nbreak",
     "x" * 512,
 ]
-_SYNTAX = [
-    '"',
-    "'; --",
-    "%",
-    "_",
-    "*",
-    "\\",
-    "(",
-    "AND",
-    "NOT",
-    "a:b",
-    "{x}",
-    "$1 %s ?",
-    "& | !",
-    "花生 🥜",
-    "x" * 5000,
-]
 
 
 def _bodies(handles: Sequence[str], records: Sequence[Record]) -> dict[str, str]:
     return {handle: record.body for handle, record in zip(handles, records, strict=True)}
 
 
-class AdapterSuite:
-    """Subclass it as `Test...`, with a fixture `adapter`. Each test closes the adapter that it is given."""
-
+class StorageTests:
     @pytest.fixture
     def store(self, adapter: Adapter) -> Iterator[Driver]:
         with asyncio.Runner() as runner:
@@ -94,41 +75,40 @@ class AdapterSuite:
         # Compared apart from the assert, or pytest would spend minutes on a diff.
         is_whole = store.fetch([handle]) == {handle: record.body}
         assert is_whole
-        assert store.found("walrus") == [handle]
+        store.check_search([handle], "walrus")
 
     def test_any_memory_id_is_kept_as_it_is(self, store: Driver) -> None:
         records = [store.record(memory_id=memory_id) for memory_id in _IDS]
         handles = store.add(*records)
         assert store.fetch(handles) == _bodies(handles, records)
-        assert {hit.handle: hit.memory_id for hit in store.search()} == dict(zip(handles, _IDS, strict=True))
+        if store.has_search:
+            assert {hit.handle: hit.memory_id for hit in store.search()} == dict(zip(handles, _IDS, strict=True))
 
     def test_versions_of_one_memory_are_separate_records(self, store: Driver) -> None:
         records = [store.record(memory_id="same", body="{}") for _ in range(2)]
         (old,), (new,) = (store.add(record) for record in records)
         assert store.fetch([old, new]) == {old: "{}", new: "{}"}
         store.remove([old])
-        assert (store.fetch([old, new]), store.found()) == ({new: "{}"}, [new])
+        assert store.fetch([old, new]) == {new: "{}"}
+        store.check_search([new])
 
     def test_a_record_with_no_text_is_kept(self, store: Driver) -> None:
         records = [store.record(text) for text in ("", " \n", "?!")]
         handles = store.add(*records)
         assert store.fetch(handles) == _bodies(handles, records)
 
-    def test_text_and_queries_are_never_read_as_syntax(self, store: Driver) -> None:
-        handles = store.add(*(store.record(f"tea {syntax}") for syntax in _SYNTAX))
-        for syntax in _SYNTAX:
-            assert sorted(store.found(f"tea {syntax}")) == sorted(handles), f"with {syntax[:20]!r} in the query"
-
     def test_empty_calls_do_nothing(self, store: Driver) -> None:
         handles = store.add(store.record())
         store.remove([])
-        assert (store.add(), store.fetch([]), store.found(partitions=[])) == ([], {}, [])
+        assert (store.add(), store.fetch([])) == ([], {})
+        store.check_search([], partitions=[])
         assert list(store.fetch(handles)) == handles
 
     def test_a_partition_that_was_never_used_is_empty(self, store: Driver) -> None:
         handles = store.add(store.record(partition=store.other))
         store.remove(handles)
-        assert (store.fetch(handles), store.found(), store.scan()) == ({}, [], [])
+        assert (store.fetch(handles), store.scan()) == ({}, [])
+        store.check_search([])
         # The gateway's readiness probe.
         assert store.fetch(["0"], "0") == {}
 
@@ -140,13 +120,7 @@ class AdapterSuite:
         assert foreign.body not in store.fetch([handle]).values()
         store.remove([handle])
         assert store.fetch([handle], store.other) == {handle: foreign.body}
-        assert store.found(partitions=[store.other]) == [handle]
-
-    def test_search_covers_the_partitions_asked_for_and_no_other(self, store: Driver) -> None:
-        partitions = {"home": store.home, "other": store.other, "longer": f"{store.home}00"}
-        store.add(*(store.record(memory_id=name, partition=partition) for name, partition in partitions.items()))
-        assert [hit.memory_id for hit in store.search()] == ["home"]
-        assert sorted(hit.memory_id for hit in store.search(partitions=[store.home, store.other])) == ["home", "other"]
+        store.check_search([handle], partitions=[store.other])
 
     def test_scan_stays_in_its_partition(self, store: Driver) -> None:
         records = [store.record(partition=partition) for partition in (store.home, store.other, f"{store.home}00")]
@@ -162,9 +136,9 @@ class AdapterSuite:
 
     def test_a_removed_record_leaves_the_index_and_the_scan(self, store: Driver) -> None:
         gone, kept = store.add(store.record(), store.record())
-        assert sorted(store.found()) == sorted([gone, kept])
+        store.check_search([gone, kept])
         store.remove([gone])
-        assert store.found() == [kept]
+        store.check_search([kept])
         assert [stored.handle for stored in store.scan()] == [kept]
 
     def test_the_handle_of_a_removed_record_is_not_given_out_again(self, store: Driver) -> None:
@@ -172,38 +146,6 @@ class AdapterSuite:
         removed = store.add(store.record())
         store.remove(removed)
         assert store.add(store.record()) != removed
-
-    def test_search_reads_the_text_and_returns_the_best_first(self, store: Driver) -> None:
-        texts = ["green tea", "black coffee", "green tea with jasmine", "mint tea"]
-        handles = store.add(*(store.record(text) for text in texts))
-        hits = store.search("jasmine tea")
-        scores = [hit.score for hit in hits]
-        assert [hit.handle for hit in hits[:1]] == [handles[2]]
-        assert scores == sorted(scores, reverse=True) and all(map(math.isfinite, scores))
-        if store.adapter.describe().retrieval_mode == "lexical":
-            assert sorted(hit.handle for hit in hits) == sorted([handles[0], handles[2], handles[3]])
-
-    def test_the_limit_applies_after_ranking_and_across_partitions(self, store: Driver) -> None:
-        records = [store.record("plain tea", partition=store.other if n % 2 else store.home) for n in range(130)]
-        records[65] = store.record("jasmine tea", memory_id="best", partition=store.other)
-        store.add(*records)
-        both = [store.home, store.other]
-        assert [hit.memory_id for hit in store.search("jasmine tea", partitions=both, limit=1)] == ["best"]
-        for limit, count in ((7, 7), (120, 120), (1000, 130)):
-            ids = [hit.memory_id for hit in store.search(partitions=both, limit=limit)]
-            assert (len(ids), len(set(ids))) == (count, count)
-
-    def test_other_partitions_do_not_use_up_the_limit(self, store: Driver) -> None:
-        crowd = [store.record(partition=store.other) for _ in range(20)]
-        handles = store.add(*crowd[:10], store.record("tea among many other words"), *crowd[10:])
-        assert store.found(limit=1) == [handles[10]]
-
-    def test_hidden_handles_never_make_a_page_look_like_the_last(self, store: Driver) -> None:
-        *hidden, visible = store.add(*(store.record() for _ in range(5)), store.record("tea among many other words"))
-        found = store.found(limit=2, hidden=frozenset(hidden))
-        # An adapter may ignore `hidden`. It must not drop those hits after applying the limit.
-        assert found == [visible] or len(found) == 2
-        assert visible in store.found(hidden=frozenset(hidden))
 
     def test_scan_lists_each_record_once_at_any_page_size(self, store: Driver) -> None:
         records = [store.record() for _ in range(250)]
@@ -225,26 +167,28 @@ class AdapterSuite:
         assert store.run(store.adapter.find_handle(store.other, records[1].key)) is None
 
     def test_a_large_batch_is_added_fetched_and_removed_whole(self, store: Driver) -> None:
-        records = [store.record() for _ in range(1100)]
+        records = [store.record() for _ in range(1100 if store.has_search else 2000)]
         handles = store.add(*records)
         fetched = store.fetch(handles)
         assert len(fetched) == len(records)
         assert fetched == _bodies(handles, records)
         store.remove(handles[1:])
         assert len(store.fetch(handles)) == 1
-        assert store.found() == handles[:1]
+        store.check_search(handles[:1])
 
     def test_concurrent_calls_lose_nothing(self, store: Driver) -> None:
         async def add_after_a_removal(record: Record) -> str:
             doomed = await store.adding([store.record()])
-            await store.adapter.search(store.request("tea"))
+            if store.has_search:
+                await store.adapter.search(store.request("tea"))
+            await store.adapter.fetch(store.home, doomed)
             await store.adapter.remove(store.home, doomed)
             return (await store.adding([record]))[0]
 
         records = [store.record() for _ in range(40)]
         handles = store.together([add_after_a_removal(record) for record in records])
         assert store.fetch(handles) == _bodies(handles, records)
-        assert sorted(store.found(limit=100)) == sorted(handles)
+        store.check_search(handles, limit=100)
         assert sorted(stored.handle for stored in store.scan()) == sorted(handles)
 
     def test_a_scrub_of_an_idle_store_finishes_and_keeps_what_is_left(self, store: Driver) -> None:
@@ -252,4 +196,9 @@ class AdapterSuite:
         gone, kept = store.add(store.record(), record)
         store.remove([gone])
         assert any(store.run(store.adapter.scrub()) for _ in range(10))
-        assert (store.fetch([gone, kept]), store.found()) == ({kept: record.body}, [kept])
+        assert store.fetch([gone, kept]) == {kept: record.body}
+        store.check_search([kept])
+
+
+class AdapterSuite(StorageTests, SearchTests):
+    """Subclass it as `Test...`, with a fixture `adapter`. Each test closes the adapter that it is given."""

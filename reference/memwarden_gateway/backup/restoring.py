@@ -13,6 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from memwarden_adapters.file.claim import FORMAT_FILE, OLD_INDEX
 from memwarden_adapters.file.folder import sync
 from memwarden_adapters.sql.database import Database
 
@@ -81,7 +82,8 @@ def _verify(folder: Path, parts: list[str]) -> None:
 
 def _require_free(places: list[Path], force: bool) -> None:
     for place in places:
-        if any(map(_is_open_elsewhere, place.glob("index*") if place.is_dir() else with_journals(place))):
+        locked = [place / FORMAT_FILE, *with_journals(place / OLD_INDEX)] if place.is_dir() else with_journals(place)
+        if any(map(_is_open_elsewhere, locked)):
             raise BackupError(f"{place} is in use: stop the gateway first")
     if not force and (taken := [place for place in places if _holds_something(place)]):
         raise BackupError(f"{taken[0]} is already there: choose another folder, or give --force to set it aside")
@@ -92,7 +94,7 @@ def _holds_something(place: Path) -> bool:
 
 
 def _is_open_elsewhere(file: Path) -> bool:
-    """SQLite keeps a lock on a database in WAL mode for as long as it is open. Its content may be past reading."""
+    """A database in WAL mode is locked while open, as is a folder's format file. The content may be past reading."""
     if sys.platform == "win32" or not file.is_file():
         return False  # Windows refuses to rename an open file, which stops the swap.
     import fcntl

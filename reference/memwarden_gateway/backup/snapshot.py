@@ -78,7 +78,7 @@ def _manifest(folder: Path, adapter: str, missing: int) -> Manifest:
 def _copy_files(
     ledger: sqlite3.Connection, settings: Settings, folder: Path, advance: Callable[[int], None]
 ) -> list[str]:
-    """Takes only what the ledger names, so neither the index nor a purged record that is yet to be removed."""
+    """Takes only what the ledger names, so no purged record that is yet to be removed."""
     source, target = Folder(place_of(FILES, settings)), Folder(folder / FILES)
 
     def copy_the_rest() -> list[str]:

@@ -11,7 +11,9 @@ from .. import tables
 
 _FOLDER = Path(__file__).parent
 _VERSION_TABLE = "alembic_version"
-_OUR_NAMES = {*tables.metadata.tables, *content_tables.metadata.tables, _VERSION_TABLE}
+# A new store has these too, on its way through the migrations.
+_PASSING_NAMES = ("content_blocks", "content_postings", "content_records_with_terms")
+_OUR_NAMES = {*tables.metadata.tables, *content_tables.metadata.tables, *_PASSING_NAMES, _VERSION_TABLE}
 
 
 class UnknownFormat(Exception):

@@ -1,4 +1,4 @@
-"""Keeps the inverted index, which is cut into blocks of one partition's records.
+"""Keeps the records and their inverted index, which is cut into blocks of one partition's records.
 
 New records gather in the partition's open block, where a search reads their term counts directly. A full block is
 sealed: its postings are written once, a row for each term. So a write does not pay a page for each of its terms, and a
@@ -7,13 +7,17 @@ search reads a row for each block, not for each match.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import TypeAlias
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 from sqlalchemy import bindparam, delete, false, func, insert, literal_column, select, true, update
 
+from ..interface import Record
+from ..sql.session import Session, Statement, among, matching
+from ..text.analysis import analyse
 from ..text.ranking import Posting
-from .session import Session, Statement, matching
 from .tables import blocks, postings, records
 
 # A record's number, its length, and its term counts as JSON.
@@ -22,6 +26,14 @@ Member: TypeAlias = tuple[int, int, str]
 _FULL_RECORDS = 64
 _FULL_LENGTH = 4096
 
+_INSERT_RECORD = Statement(
+    insert(records).values({column: bindparam(column.name) for column in records.c if column.name != "id"}).inline()
+)
+_DELETE_RECORDS = Statement(
+    delete(records)
+    .where(*matching(records, "partition"), among(records.c.key, "keys"))
+    .returning(records.c.block_id, records.c.id, records.c.length, records.c.counts)
+)
 _RESIZE = update(blocks).values(
     records=blocks.c.records + bindparam("more_records"), total_length=blocks.c.total_length + bindparam("more_length")
 )
@@ -49,8 +61,26 @@ _STRIKE = Statement(
 _DROP_TERM_IF_EMPTY = Statement(delete(postings).where(*_OF_TERM, postings.c.entries == literal_column("''")))
 
 
-def make_room(session: Session, partitions: Sequence[str], lengths: Sequence[int]) -> tuple[list[int], list[int]]:
-    """Counts new records into blocks. Returns each one's block, and the blocks that then need `write_postings`."""
+def add(session: Session, added: Sequence[Record]) -> None:
+    documents = [analyse(record.text) for record in added]
+    homes, filled = _make_room(session, [record.partition for record in added], [each.length for each in documents])
+    rows = [
+        (record.partition, record.key, block, record.memory_id, length, sequence, to_json(counts).decode(), record.body)
+        for record, block, (counts, sequence, length) in zip(added, homes, documents, strict=True)
+    ]
+    session.run_many(_INSERT_RECORD, rows)
+    for block in filled:
+        _write_postings(session, block)
+
+
+def remove(session: Session, partition: str, keys: Sequence[str]) -> None:
+    removed = sorted(session.all(_DELETE_RECORDS, partition=partition, keys=session.listed(keys)))
+    for block, rows in groupby(removed, itemgetter(0)):
+        _leave(session, block, [row[1:] for row in rows])
+
+
+def _make_room(session: Session, partitions: Sequence[str], lengths: Sequence[int]) -> tuple[list[int], list[int]]:
+    """Counts new records into blocks. Returns each one's block, and the blocks that then need `_write_postings`."""
     homes, filled = [0] * len(lengths), []
     for partition, places, length in _runs(partitions, lengths):
         while (joined := session.first(_JOIN, name=partition, more_records=len(places), more_length=length)) is None:
@@ -81,7 +111,7 @@ def _is_full(size: int, total_length: int) -> bool:
     return size >= _FULL_RECORDS or total_length >= _FULL_LENGTH
 
 
-def write_postings(session: Session, block: int) -> None:
+def _write_postings(session: Session, block: int) -> None:
     entries: dict[str, str] = defaultdict(str)
     for number, length, counts_json in members(session, block):
         once = _entry(number, 1, length)
@@ -90,7 +120,7 @@ def write_postings(session: Session, block: int) -> None:
     session.run_many(_ADD_POSTINGS, [(block, term, entries[term]) for term in sorted(entries)])
 
 
-def leave(session: Session, block: int, leavers: Sequence[Member]) -> None:
+def _leave(session: Session, block: int, leavers: Sequence[Member]) -> None:
     session.run(_LEAVE, block=block, more_records=-len(leavers), more_length=-sum(leaver[1] for leaver in leavers))
     if session.run(_DROP_IF_EMPTY, block=block):
         session.run(_DROP_POSTINGS, block_id=block)

@@ -1,14 +1,13 @@
-"""Feeds the shared ranking from the postings table. No statement reads outside the partitions being searched."""
+"""Feeds BM25 from the postings table. No statement reads outside the partitions being searched."""
 
 from collections.abc import Collection, Iterable, Sequence
 
 from sqlalchemy import select
 
-from ..interface import Hit, SearchRequest
-from ..text.analysis import Clause
-from ..text.ranking import Posting, rank
+from ..interface import SearchRequest
+from ..sql.session import Row, Session, Statement, among, matching
+from ..text.ranking import Posting
 from .blocks import members, postings_among, read_entries
-from .session import Row, Session, Statement, among, matching
 from .tables import blocks, postings, records
 
 _BLOCKS = Statement(
@@ -17,15 +16,13 @@ _BLOCKS = Statement(
     )
 )
 _IN_PARTITIONS = among(records.c.partition, "names")
-_BY_NUMBER = among(records.c.id, "numbers")
 _HIDDEN = Statement(select(records.c.id, records.c.length).where(_IN_PARTITIONS, among(records.c.key, "keys")))
 _POSTINGS = Statement(
     select(postings.c.entries).where(among(postings.c.block_id, "blocks"), *matching(postings, "term"))
 )
 _SEQUENCES = select(records.c.id, records.c.sequence, records.c.length)
 _ALL_SEQUENCES = Statement(_SEQUENCES.where(_IN_PARTITIONS))
-_SOME_SEQUENCES = Statement(_SEQUENCES.where(_BY_NUMBER))
-_IDENTITIES = Statement(select(records.c.id, records.c.key, records.c.memory_id).where(_BY_NUMBER))
+_SOME_SEQUENCES = Statement(_SEQUENCES.where(among(records.c.id, "numbers")))
 
 
 class SqlCorpus:
@@ -39,11 +36,6 @@ class SqlCorpus:
         self._hidden = dict[int, int](hidden)
         self.size = sum(block[1] for block in found) - len(self._hidden)
         self.total_length = sum(block[2] for block in found) - sum(self._hidden.values())
-
-    def hits(self, clauses: Sequence[Clause], limit: int) -> list[Hit]:
-        ranked = dict(rank(self, clauses, limit))
-        rows = {row[0]: row for row in self._session.all(_IDENTITIES, numbers=self._session.listed(ranked))}
-        return [Hit(handle=rows[number][1], memory_id=rows[number][2], score=score) for number, score in ranked.items()]
 
     def postings(self, term: str) -> Sequence[Posting]:
         sealed = read_entries("".join(row[0] for row in self._session.all(_POSTINGS, blocks=self._sealed, term=term)))
