@@ -28,7 +28,7 @@ contract: $(INSTALLED)
 	$(BIN)/python -m memwarden_gateway.contract.generate
 
 bench: $(INSTALLED) $(REFERENCE)
-	$(BIN)/python -m benchmarks.throughput $(ARGS)
+	$(BIN)/python -m benchmarks $(ARGS)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'

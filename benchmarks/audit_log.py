@@ -1,89 +1,110 @@
-"""Times queries, and verification, on a long audit log. The queries are the ledger's own, without HTTP."""
+"""Times audit queries through HTTP. Run by itself, it measures one log, and its verification too."""
 
-import argparse
-import asyncio
-import resource
+import os
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from memwarden.protocol import AccessDecision, PolicyContext, Subject
-from memwarden_gateway.assembly import open_gateway
-from memwarden_gateway.clock import SECOND
-from memwarden_gateway.ledger import audit_log
-from memwarden_gateway.ledger.audit_index import Period
-from memwarden_gateway.ledger.commits import Change
-from memwarden_gateway.ledger.events import Event
-from memwarden_gateway.ledger.verification import verify_chains
-from memwarden_gateway.policy.hook import denial
-from memwarden_gateway.settings import Settings
+from . import BenchmarkError, audit_events, machine, servers
+from .audit_events import Query
+from .bench import Bench
+from .load import Request, send_all
+from .options import parse, parser_for, positive
+from .report import Line, Report, Target, write_json
+from .workload import envelope
 
-ALLOWED = AccessDecision(decision="allow", reason_code="allowed", applied_rules=["use-memory"], return_mode="raw")
-CONTEXT = PolicyContext(actor_agent="agent", acting_for_subject=Subject(kind="user", id="ana"), requested_action="read")
-BATCH = 10_000
+_GROWTH = Target("at most", 2)
+_QUERIES_PER_TURN = 9
+_OPERATOR = {"kind": "user", "id": "operator"}
 
 
-def event(number: int) -> Event:
-    """One a second, all for one subject. One in 100,000 is denied."""
-    return Event(
-        recorded_at=number * SECOND,
-        operation="get",
-        action="read",
-        role="agent",
-        credential="none",
-        policy_version="default",
-        backend="sqlite",
-        request_id=f"request-{number}",
-        context=CONTEXT,
-        target=f"memory-{number % 1000}",
-        decision=denial("not_found", []) if number % 100_000 == 7 else ALLOWED,
+class _Log(NamedTuple):
+    port: int
+    key: str
+
+
+def stores(bench: Bench) -> dict[int, Path]:
+    counts = bench.sizes.short_log, bench.sizes.long_log
+    return {n: bench.stores.made(f"events-{n}", partial(audit_events.write_log, count=n)) for n in counts}
+
+
+def measure(bench: Bench) -> Report:
+    with ExitStack() as running:
+        logs = {}
+        for count, store in stores(bench).items():
+            folder = running.enter_context(bench.stores.scratch(store))
+            logs[count] = _Log(running.enter_context(servers.memwarden(folder)), servers.admin_key(folder))
+        times = _milliseconds(logs, bench.sizes.rounds)
+    short, long = logs
+    growth = {name: each[long] / each[short] for name, each in times.items()}
+    table = [["Median ms", f"{short:,} events", f"{long:,} events", "Growth", "Target", "Result"]]
+    for name, each in times.items():
+        judged = Line(name, growth[name], "{:.1f}x", _GROWTH).cells()[1:]
+        table.append([name, f"{each[short]:.1f}", f"{each[long]:.1f}", *judged])
+    worst = Line(f"Worst audit query, {long:,} events over {short:,}", max(growth.values()), "{:.1f}x", _GROWTH)
+    setup = (
+        "1 connection, an admin's key, as many events in a reply from either log; "
+        f"median of {bench.sizes.rounds} x {_QUERIES_PER_TURN} queries."
     )
+    return Report(setup, {"milliseconds": times, "growth": growth}, table, [worst])
 
 
-async def measure(settings: Settings, count: int) -> None:
-    async with open_gateway(settings) as gateway:
-        ledger = gateway.services.ledger
-        for first in range(0, count, BATCH):
-            await ledger.commit(Change("acme", events=list(map(event, range(first, min(first + BATCH, count))))))
-        subject = [audit_log.Tag(ledger.hasher.tag("subject", "user", "ana"), is_direct=False)]
-        minute = Period(count // 2 * SECOND, (count // 2 + 60) * SECOND)
-        queries: dict[str, dict[str, Any]] = {
-            "denials": {"wanted": [], "decision": "deny"},
-            "a subject's denials": {"wanted": subject, "decision": "deny"},
-            "one minute": {"wanted": [], "period": minute},
-            "a subject's allowed requests in one minute": {"wanted": subject, "period": minute, "decision": "allow"},
-        }
-        for name, filters in queries.items():
-            find, times = partial(audit_log.find, tenant="acme", after=0, until=count, limit=100, **filters), []
-            for _ in range(9):
-                started = time.perf_counter()
-                found = await ledger.read(find, heavy=True)
-                times.append(time.perf_counter() - started)
-            print(f"{name}: {len(found)} events, median {statistics.median(times) * 1000:.1f} ms", flush=True)
-        started, cpu, peak = time.perf_counter(), time.process_time(), _peak_mebibytes()
-        (report,) = await ledger.read(verify_chains, heavy=True)
-        print(
-            f"verify: {report.problem or 'intact'}, {time.perf_counter() - started:.0f} s, "
-            f"{time.process_time() - cpu:.0f} s of CPU, peak memory up by {_peak_mebibytes() - peak} MiB"
-        )
+def _milliseconds(logs: Mapping[int, _Log], rounds: int) -> dict[str, dict[int, float]]:
+    times: dict[str, dict[int, list[float]]] = {}
+    for name in list(audit_events.queries(audit_events.SHORTEST)) * rounds:
+        for count, log in logs.items():
+            query = audit_events.queries(count)[name]
+            figures = send_all(log.port, _repeated(query, log.key))
+            if figures.items_per_reply != query.events:
+                raise BenchmarkError(f"{name}: {figures.items_per_reply:g} events were found, not {query.events}.")
+            times.setdefault(name, {}).setdefault(count, []).append(figures.p50_ms)
+    return {name: {count: statistics.median(each[count]) for count in each} for name, each in times.items()}
 
 
-def _peak_mebibytes() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+def _repeated(query: Query, key: str) -> Iterator[Request]:
+    wire = envelope(query.path, "read", "audit-query", _OPERATOR, query.payload, key)
+    return iter([Request(wire, b'"event_id"', query.events)] * _QUERIES_PER_TURN)
+
+
+def _one_log(folder: Path, count: int, dsn: str | None) -> Report:
+    audit_events.write_log(folder, count, dsn)
+    database = ["--postgres-dsn", dsn] if dsn else []
+    with servers.memwarden(folder, "--adapter", "postgres" if dsn else "sqlite", *database) as port:
+        times = _milliseconds({count: _Log(port, servers.admin_key(folder))}, 1)
+    lines = [Line(name, each[count], "{:.1f} ms") for name, each in times.items()]
+    command = [*servers.MEMWARDEN, "audit", "verify", *(database or ["--data-dir", str(servers.data_dir(folder))])]
+    started = time.perf_counter()
+    verifying = subprocess.Popen(command, stdout=sys.stderr, cwd=folder, env=servers.default_environment())
+    _, verifying.returncode, usage = os.wait4(verifying.pid, 0)
+    if verifying.returncode:
+        raise BenchmarkError("`memwarden audit verify` failed.")
+    lines.append(Line("`memwarden audit verify`", time.perf_counter() - started, "{:,.1f} s"))
+    lines.append(Line("Its peak resident memory", usage.ru_maxrss * 1024 / 1e6, "{:,.0f} MB"))
+    return Report(f"{count:,} events; median of {_QUERIES_PER_TURN} queries; {machine.describe(folder)}", lines=lines)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--events", type=int, default=1_000_000)
-    parser.add_argument("--postgres-dsn", help="An empty database. Default: SQLite.")
-    given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        adapter = "postgres" if given.postgres_dsn else "sqlite"
-        settings = Settings(data_dir=Path(folder), adapter=adapter, postgres_dsn=given.postgres_dsn)
-        asyncio.run(measure(settings, given.events))
+    parser = parser_for("benchmarks.audit_log", __doc__)
+    parser.add_argument("--events", type=positive, default=1_000_000, help="the log's length (default: 1000000)")
+    parser.add_argument("--postgres-dsn", help="an empty database (default: SQLite)")
+    options = parse(parser)
+    if options.events < audit_events.SHORTEST:
+        parser.error(f"--events takes at least {audit_events.SHORTEST}")
+    try:
+        with tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=options.data_parent) as folder:
+            report = _one_log(Path(folder), options.events, options.postgres_dsn)
+    except BenchmarkError as error:
+        sys.exit(f"Aborted. {error}")
+    print(report.markdown())
+    if options.json:
+        write_json(options.json, report.to_json())
 
 
 if __name__ == "__main__":

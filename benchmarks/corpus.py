@@ -1,7 +1,8 @@
-"""The texts and questions of the throughput benchmark: generated from a seed, or taken from LoCoMo."""
+"""The texts and questions of the benchmarks: generated from a seed, or taken from LoCoMo."""
 
 import random
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -40,38 +41,40 @@ _QUESTION_FORMS = (
 class Corpus:
     name: str
     stored: list[str]
+    per_subject: int
     # The texts of the measured writes, used again once they run out.
     fresh: list[str]
     # Each with the position of a stored text that answers it, which decides whose question it is.
     questions: list[tuple[int, str]]
 
 
-def generated() -> Corpus:
+@cache
+def generated(memories: int = MEMORIES, per_subject: int = PER_SUBJECT) -> Corpus:
     chance = random.Random(_SEED)
     stop_words, vocabulary = _STOP_WORDS.split(), _vocabulary(chance)
     stop_weights, weights = _zipf(len(stop_words)), _zipf(len(vocabulary))
     texts, topics = [], []
-    for position in range(MEMORIES + _FRESH_TEXTS):
+    for position in range(memories + min(_FRESH_TEXTS, 5 * memories)):
         length = chance.randint(15, 30)
         stops = round(length * _STOP_WORD_SHARE)
         topic = chance.choices(vocabulary, cum_weights=weights, k=length - stops)
         words = topic + chance.choices(stop_words, cum_weights=stop_weights, k=stops)
         chance.shuffle(words)
-        texts.append(f"{_speaker(position)}: {' '.join(words)}.")
+        texts.append(f"{_speaker(position, per_subject)}: {' '.join(words)}.")
         topics.append(topic)
-    questions = [
-        (position, chance.choice(_QUESTION_FORMS).format(*chance.sample(topics[position], 3), who=_speaker(position)))
-        for position in chance.sample(range(MEMORIES), _QUESTIONS)
-    ]
-    return Corpus("generated text", texts[:MEMORIES], texts[MEMORIES:], questions)
+    questions = []
+    for position in chance.sample(range(memories), min(_QUESTIONS, memories)):
+        form, who = chance.choice(_QUESTION_FORMS), _speaker(position, per_subject)
+        questions.append((position, form.format(*chance.sample(topics[position], 3), who=who)))
+    return Corpus("generated text", texts[:memories], per_subject, texts[memories:], questions)
 
 
-def from_locomo(folder: Path) -> Corpus:
+def from_locomo(folder: Path, memories: int = MEMORIES, per_subject: int = PER_SUBJECT) -> Corpus:
     conversations = [locomo.read(file) for file in sorted(folder.glob("*.json"))]
     turns = [turn for conversation in conversations for turn in conversation.turns]
-    if len(turns) <= MEMORIES:
-        raise BenchmarkError(f"{folder} holds {len(turns)} LoCoMo turns; more than {MEMORIES} are needed.")
-    positions = {turn.id: position for position, turn in enumerate(turns[:MEMORIES])}
+    if len(turns) <= memories:
+        raise BenchmarkError(f"{folder} holds {len(turns)} LoCoMo turns; more than {memories} are needed.")
+    positions = {turn.id: position for position, turn in enumerate(turns[:memories])}
     questions = [
         (positions[answer], question.text)
         for conversation in conversations
@@ -81,12 +84,12 @@ def from_locomo(folder: Path) -> Corpus:
     # A slow server gets through only the first few, which must not all come from one conversation.
     random.Random(_SEED).shuffle(questions)
     texts = [turn.statement for turn in turns]
-    return Corpus("LoCoMo turns", texts[:MEMORIES], texts[MEMORIES:], questions)
+    return Corpus("LoCoMo turns", texts[:memories], per_subject, texts[memories:], questions)
 
 
-def _speaker(position: int) -> str:
+def _speaker(position: int, per_subject: int) -> str:
     """Two people take turns in each subject's conversation, so a name matches half of that subject's memories."""
-    return _SPEAKERS[(position // PER_SUBJECT * 2 + position % 2) % len(_SPEAKERS)]
+    return _SPEAKERS[(position // per_subject * 2 + position % 2) % len(_SPEAKERS)]
 
 
 def _vocabulary(chance: random.Random) -> list[str]:

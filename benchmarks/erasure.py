@@ -1,8 +1,6 @@
 """Measures the erasure of one large subject from a gateway process on SQLite, while it answers other requests."""
 
 import argparse
-import json
-import os
 import statistics
 import sys
 import tempfile
@@ -12,10 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
-from memwarden import MGPClient, MGPError, PolicyContextBuilder, __version__
+from memwarden import MGPClient, MGPError, PolicyContextBuilder
 from memwarden.protocol import Json
 
 from . import BenchmarkError, corpus, machine, servers
+from .options import parse, parser_for, positive
+from .report import markdown_table, write_json
 
 TARGET_SECONDS = 10
 
@@ -33,22 +33,23 @@ def main() -> None:
         sys.exit(f"Aborted. {error}")
     setup = (
         f"{options.erased:,} of {options.memories:,} memories of generated text, spread evenly through the store; "
-        f"{os.cpu_count()} cores, data on {machine.file_system(options.data_parent)}; "
-        f"Python {sys.version.split()[0]}, Memwarden {__version__}"
+        f"{machine.describe(options.data_parent)}"
     )
-    print("| Seconds to `bytes_gone` | Store, MB | Other requests answered | Their median, ms | Their worst, ms |")
-    print("|---|---|---|---|---|")
-    row = "| {seconds:.1f} | {megabytes:,.0f} | {answered:,} | {median_ms:,.1f} | {worst_ms:,.0f} |"
-    print(f"{row.format(**figures)}\n\n{setup}")
+    columns = {
+        "Seconds to `bytes_gone`": "{seconds:.1f}",
+        "Store, MB": "{megabytes:,.0f}",
+        "Other requests answered": "{answered:,}",
+        "Their median, ms": "{median_ms:,.1f}",
+        "Their worst, ms": "{worst_ms:,.0f}",
+    }
+    print(markdown_table([list(columns), [cell.format(**figures) for cell in columns.values()]]), setup, sep="\n\n")
     if options.json:
-        options.json.write_text(json.dumps({"setup": setup, **figures}, indent=2) + "\n")
+        write_json(options.json, {"setup": setup, **figures})
     if options.check and figures["seconds"] >= TARGET_SECONDS:
         sys.exit(f"Missed: the erasure took {figures['seconds']:.1f} seconds")
 
 
 def _run(options: argparse.Namespace) -> Json:
-    if machine.file_system(options.data_parent) in machine.IN_MEMORY:
-        raise BenchmarkError(f"{options.data_parent} is in memory, where a sync costs nothing. Use --data-parent.")
     with (
         tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=options.data_parent) as folder,
         servers.memwarden(Path(folder)) as port,
@@ -56,7 +57,7 @@ def _run(options: argparse.Namespace) -> Json:
     ):
         data, url = servers.data_dir(Path(folder)), f"http://{servers.HOST}:{port}"
         operator, stop = PolicyContextBuilder("benchmark", subject_id="operator"), threading.Event()
-        with MGPClient(url, api_key=(data / "admin.key").read_text(), timeout=_TIMEOUT_SECONDS) as admin:
+        with MGPClient(url, api_key=servers.admin_key(Path(folder)), timeout=_TIMEOUT_SECONDS) as admin:
             texts = corpus.generated().fresh
             for start in range(0, options.memories, _BATCH):
                 numbers = range(start, min(start + _BATCH, options.memories))
@@ -116,20 +117,14 @@ def _keep_asking(url: str, stop: threading.Event) -> list[float]:
 
 
 def _options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.erasure", description=__doc__)
+    parser = parser_for("benchmarks.erasure", __doc__)
     add = parser.add_argument
-    add("--memories", type=int, default=100_000, help="how many the store holds (default: 100000)")
-    add("--erased", type=int, default=10_000, help="how many of them are the erased subject's (default: 10000)")
+    add("--memories", type=positive, default=100_000, help="how many the store holds (default: 100000)")
+    add("--erased", type=positive, default=10_000, help="how many are the erased subject's (default: 10000)")
     add("--check", action="store_true", help=f"fail from {TARGET_SECONDS} seconds")
-    add("--json", type=Path, metavar="FILE", help="also write the figures here")
-    add("--data-parent", type=Path, metavar="DIR", help="where data folders go, on a real disk (default: temp folder)")
-    options = parser.parse_args()
-    if not 0 < options.erased <= options.memories:
+    options = parse(parser)
+    if options.erased > options.memories:
         parser.error("--erased takes a number from 1 to --memories")
-    options.data_parent = (options.data_parent or Path(tempfile.gettempdir())).resolve()
-    for folder in (options.data_parent, options.json and options.json.parent):
-        if folder and not folder.is_dir():
-            parser.error(f"{folder} is not a folder")
     return options
 
 

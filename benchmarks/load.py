@@ -13,6 +13,7 @@ from . import BenchmarkError
 from .servers import HOST
 
 _GRACE_SECONDS = 120
+_LONGEST_SECONDS = 7200
 _CONTENT_LENGTH = re.compile(rb"\r\ncontent-length: *(\d+)", re.IGNORECASE)
 
 
@@ -21,12 +22,14 @@ class Request(NamedTuple):
     # A good reply holds these bytes at least this often. Counting them is far cheaper than parsing JSON.
     expected: bytes
     at_least: int = 1
+    is_timed: bool = True
 
 
 @dataclass(frozen=True)
 class Figures:
     rate: float
     p50_ms: float
+    p95_ms: float
     p99_ms: float
     items_per_reply: float
     generator_cores: float
@@ -36,9 +39,16 @@ class Figures:
         return cls(*(statistics.median(getattr(each, field.name) for each in rounds) for field in fields(cls)))
 
 
-def post(path: str, body: bytes) -> bytes:
+def post(path: str, body: bytes, key: str | None = None) -> bytes:
     head = f"POST {path} HTTP/1.1\r\nHost: {HOST}\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
-    return head.encode() + b"\r\n\r\n" + body
+    return (f"{head}\r\nX-MGP-API-Key: {key}" if key else head).encode() + b"\r\n\r\n" + body
+
+
+def send_all(port: int, requests: Iterator[Request], connections: int = 1) -> Figures:
+    figures = drive(port, requests, connections, _LONGEST_SECONDS)
+    if next(requests, None):
+        raise BenchmarkError(f"The requests were not all answered within {_LONGEST_SECONDS} s.")
+    return figures
 
 
 def drive(port: int, requests: Iterator[Request], connections: int, seconds: float) -> Figures:
@@ -66,10 +76,10 @@ async def _drive(port: int, requests: Iterator[Request], connections: int, secon
             connection.close()
     latencies = sorted(latency for connection in pool for latency in connection.latencies)
     if not latencies:
-        raise BenchmarkError("The time was too short to send a request.")
-    p50, p99 = (1000 * latencies[math.ceil(share * len(latencies)) - 1] for share in (0.5, 0.99))
+        raise BenchmarkError("There was no request to send.")
+    p50, p95, p99 = (1000 * latencies[math.ceil(share * len(latencies)) - 1] for share in (0.5, 0.95, 0.99))
     items = sum(connection.items for connection in pool)
-    return Figures(len(latencies) / elapsed, p50, p99, items / len(latencies), cpu / elapsed)
+    return Figures(len(latencies) / elapsed, p50, p95, p99, items / len(latencies), cpu / elapsed)
 
 
 class _Connection(asyncio.Protocol):
@@ -108,8 +118,9 @@ class _Connection(asyncio.Protocol):
         if not (length and head.startswith(b"HTTP/1.1 200 ") and items >= self._request.at_least):
             self._fail(f"Wanted 200 with {self._request.expected!r}, got {self._received[:900]!r}")
             return
-        self.latencies.append(time.perf_counter() - self._sent_at)
-        self.items += items
+        if self._request.is_timed:
+            self.latencies.append(time.perf_counter() - self._sent_at)
+            self.items += items
         self._received = b""
         self._send_next()
 
@@ -119,7 +130,8 @@ class _Connection(asyncio.Protocol):
     def _send_next(self) -> None:
         if self._finished.done():
             return
-        if time.perf_counter() < self._deadline and (request := next(self._requests, None)):
+        is_wanted = not self.latencies or time.perf_counter() < self._deadline
+        if is_wanted and (request := next(self._requests, None)):
             self._request, self._sent_at = request, time.perf_counter()
             self._transport.write(request.wire)
         else:

@@ -14,13 +14,13 @@ from . import BenchmarkError
 IN_MEMORY = ("tmpfs", "ramfs")
 
 
-def describe(reference: Path, data_parent: Path) -> str:
+def describe(data_parent: Path) -> str:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     model = re.search(r"^model name\s*: (.+)", _read("/proc/cpuinfo"), re.MULTILINE)
     return (
         f"{cores} cores ({model[1] if model else platform.machine()}), {platform.system()} {platform.release()}, "
         f"data on {file_system(data_parent)}; Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, "
-        f"Memwarden {__version__}, mgp-gateway {_version_of(reference)}"
+        f"Memwarden {__version__}"
     )
 
 
@@ -29,7 +29,7 @@ def file_system(folder: Path) -> str:
     return next((kinds[point] for point in (folder, *folder.parents) if point in kinds), "an unknown file system")
 
 
-def _version_of(program: Path) -> str:
+def version_of_reference(program: Path) -> str:
     try:
         output = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=60, check=True).stdout
     except (OSError, subprocess.SubprocessError) as error:

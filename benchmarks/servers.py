@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx
 
@@ -19,6 +22,13 @@ MEMWARDEN = (sys.executable, "-m", "memwarden_gateway")
 
 _START_SECONDS = 60
 _STOP_SECONDS = 30
+_POLL_SECONDS = 0.01
+
+
+class Server(NamedTuple):
+    port: int
+    pid: int
+    seconds_to_ready: float
 
 
 def default_environment() -> dict[str, str]:
@@ -30,24 +40,49 @@ def data_dir(folder: Path) -> Path:
     return folder / "data"
 
 
+def admin_key(folder: Path) -> str:
+    return (data_dir(folder) / "admin.key").read_text()
+
+
+@contextmanager
+def memwarden_process(folder: Path, *flags: str) -> Iterator[Server]:
+    """Runs Memwarden. The same `folder` again is a restart."""
+    command = [*MEMWARDEN, "serve", "--port", "0", "--log-format", "json", "--data-dir", str(data_dir(folder))]
+    with _running([*command, *flags], folder, _logged_port, "/readyz") as server:
+        yield server
+
+
 @contextmanager
 def memwarden(folder: Path, *flags: str) -> Iterator[int]:
-    """Runs Memwarden and yields its port. The same `folder` again is a restart."""
-    command = [*MEMWARDEN, "serve", "--port", "0", "--log-format", "json", "--data-dir", str(data_dir(folder))]
-    with _running([*command, *flags], folder, _logged_port) as port:
-        yield port
+    """Runs Memwarden and yields its port."""
+    with memwarden_process(folder, *flags) as server:
+        yield server.port
+
+
+def peak_megabytes(server: Server) -> float:
+    """The peak resident memory of its largest process, as Linux has recorded it."""
+    peaks, family = [], [server.pid]
+    for pid in family:
+        with suppress(OSError):
+            peaks += re.findall(r"^VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text(), re.MULTILINE)
+        for path in Path("/proc").glob("[0-9]*/status"):
+            with suppress(OSError):
+                if f"\nPPid:\t{pid}\n".encode() in path.read_bytes():
+                    family.append(int(path.parent.name))
+    if not peaks:
+        raise BenchmarkError("The gateway has gone.")
+    return max(map(int, peaks)) * 1024 / 1e6
 
 
 def bound_key(folder: Path, port: int, agent: str) -> str:
     """Makes a key for one agent of the default tenant, on the Memwarden that runs in `folder`."""
-    admin_key = (data_dir(folder) / "admin.key").read_text()
     context = {"actor_agent": agent, "acting_for_subject": {"kind": "user", "id": "me"}, "requested_action": "write"}
     # A limit that is counted on every request, and never reached.
     key = {"role": "agent", "agent": agent, "requests_per_minute": 10**9}
     reply = httpx.post(
         f"http://{HOST}:{port}/mgp/ext/keys/create",
         json={"request_id": "benchmark-key", "policy_context": context, "payload": key},
-        headers={"X-MGP-API-Key": admin_key},
+        headers={"X-MGP-API-Key": admin_key(folder)},
         trust_env=False,
     )
     if not reply.is_success:
@@ -63,24 +98,26 @@ def reference(program: Path, adapter: str, folder: Path) -> Iterator[int]:
         free_port = probe.getsockname()[1]
     command = [str(program), "--host", HOST, "--port", str(free_port), "--adapter", adapter, "--log-level", "warning"]
     command += ["--audit-log", str(folder / "audit.jsonl"), "--graph-db-path", str(folder / "graph.db")]
-    with _running(command, folder, lambda _: free_port) as port:
-        yield port
+    with _running(command, folder, lambda _: free_port, "/healthz") as server:
+        yield server.port
 
 
 @contextmanager
-def _running(command: Sequence[str], folder: Path, port_from: Callable[[str], int | None]) -> Iterator[int]:
+def _running(
+    command: Sequence[str], folder: Path, port_from: Callable[[str], int | None], probe: str
+) -> Iterator[Server]:
     # A file, because a pipe that nobody reads would stall a server that logs.
     log = folder / "server.log"
+    started = time.perf_counter()
     with log.open("wb") as output:
         process = subprocess.Popen(command, stdout=output, stderr=output, cwd=folder, env=default_environment())
     try:
-        deadline = time.monotonic() + _START_SECONDS
-        while process.poll() is None and time.monotonic() < deadline:
+        while process.poll() is None and time.perf_counter() - started < _START_SECONDS:
             port = port_from(log.read_text(errors="replace"))
-            if port and _is_healthy(port):
-                yield port
+            if port and _answers(port, probe):
+                yield Server(port, process.pid, time.perf_counter() - started)
                 return
-            time.sleep(0.1)
+            time.sleep(_POLL_SECONDS)
         raise BenchmarkError(f"{' '.join(command)} did not start:\n{log.read_text(errors='replace')[-2000:]}")
     finally:
         process.terminate()
@@ -98,8 +135,9 @@ def _logged_port(log: str) -> int | None:
     return None
 
 
-def _is_healthy(port: int) -> bool:
-    try:
-        return httpx.get(f"http://{HOST}:{port}/healthz", trust_env=False).is_success
-    except httpx.TransportError:
-        return False
+def _answers(port: int, path: str) -> bool:
+    # Making an httpx client takes long enough to show in a start-up time.
+    with suppress(OSError), closing(HTTPConnection(HOST, port, timeout=_START_SECONDS)) as connection:
+        connection.request("GET", path)
+        return connection.getresponse().status == 200
+    return False

@@ -8,24 +8,23 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
-from memwarden import __version__
 from memwarden.protocol import Json
 
 from . import BenchmarkError, corpus, machine, servers
-from .load import Request, drive, post
+from .load import Request, post, send_all
+from .options import parse, parser_for, positive
+from .report import markdown_table, write_json
 
 TARGET_RATE = 5000
 TARGET_MEGABYTES = 300
 
 _BATCH_WRITTEN = 10_000
 _BATCH = 500
-_BATCH_SECONDS = 600
 _START = datetime(2024, 1, 1, tzinfo=UTC)
 
 
@@ -56,8 +55,6 @@ def main() -> None:
 
 
 def _run(options: argparse.Namespace) -> dict[str, Measured]:
-    if (file_system := machine.file_system(options.data_parent)) in machine.IN_MEMORY:
-        raise BenchmarkError(f"{options.data_parent} is in memory, where a sync costs nothing. Use --data-parent.")
     count, texts = options.memories, corpus.generated().fresh
     with tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=options.data_parent) as name:
         folder = Path(name)
@@ -76,21 +73,24 @@ def _run(options: argparse.Namespace) -> dict[str, Measured]:
         (other := folder / "other").mkdir()
         batch_rate = _write_batch_rate(other, texts, min(count, _BATCH_WRITTEN))
     ratio = measured["import"].rate / batch_rate
-    print("| Command | Seconds | Memories a second | Command's CPU seconds | Command's peak, MB | Gateway's peak, MB |")
-    print("|---|---|---|---|---|---|")
-    for step, each in measured.items():
-        peaks = f"{each.command_megabytes:.0f} | {each.gateway_megabytes:.0f}"
-        print(f"| {step} | {each.seconds:.1f} | {each.rate:,.0f} | {each.command_cpu_seconds:.1f} | {peaks} |")
+    columns = {
+        "Seconds": "{0.seconds:.1f}",
+        "Memories a second": "{0.rate:,.0f}",
+        "Command's CPU seconds": "{0.command_cpu_seconds:.1f}",
+        "Command's peak, MB": "{0.command_megabytes:.0f}",
+        "Gateway's peak, MB": "{0.gateway_megabytes:.0f}",
+    }
+    rows = [[step, *(cell.format(each) for cell in columns.values())] for step, each in measured.items()]
+    print(markdown_table([["Command", *columns], *rows]))
     print(f"\nImport is {ratio:.1f}x write/batch ({batch_rate:,.0f} a second, {_BATCH} a request, on an empty store).")
     setup = (
         f"{count:,} memories ({size / 1e6:,.0f} MB of generated text), {corpus.PER_SUBJECT} a subject; "
-        f"{options.workers} worker(s), {os.cpu_count()} cores, data on {file_system}; "
-        f"Python {sys.version.split()[0]}, Memwarden {__version__}"
+        f"{options.workers} worker(s); {machine.describe(options.data_parent)}"
     )
     print(setup)
     if options.json:
         report = {"setup": setup, "write_batch_rate": batch_rate, "import_to_write_batch": ratio, **measured}
-        options.json.write_text(json.dumps(report, indent=2, default=asdict) + "\n")
+        write_json(options.json, report)
     return measured
 
 
@@ -108,8 +108,8 @@ def _memories(texts: Sequence[str], count: int) -> Iterator[Json]:
 
 
 def _measure(folder: Path, arguments: list[str], count: int, *gateway_flags: str) -> Measured:
-    with servers.memwarden(folder, *gateway_flags) as port:
-        where = ["--url", f"http://{servers.HOST}:{port}", "--data-dir", str(servers.data_dir(folder))]
+    with servers.memwarden_process(folder, *gateway_flags) as gateway:
+        where = ["--url", f"http://{servers.HOST}:{gateway.port}", "--data-dir", str(servers.data_dir(folder))]
         log = folder / "command.log"
         started = time.perf_counter()
         with log.open("wb") as output:
@@ -125,23 +125,8 @@ def _measure(folder: Path, arguments: list[str], count: int, *gateway_flags: str
         command.returncode = os.waitstatus_to_exitcode(status)
         if command.returncode:
             raise BenchmarkError(f"`memwarden {arguments[0]}` failed:\n{log.read_text(errors='replace')[-2000:]}")
-        cpu_seconds = usage.ru_utime + usage.ru_stime
-        return Measured(seconds, count / seconds, cpu_seconds, usage.ru_maxrss * 1024 / 1e6, _gateway_peak())
-
-
-def _gateway_peak() -> float:
-    """Of its largest process. The gateway and its workers are this process's only descendants by now."""
-    peaks, parents = [], [os.getpid()]
-    for parent in parents:
-        for path in Path("/proc").glob("[0-9]*/status"):
-            with suppress(OSError):
-                status = dict(line.split(":", 1) for line in path.read_text(errors="replace").splitlines())
-                if int(status["PPid"]) == parent and "VmHWM" in status:
-                    parents.append(int(status["Pid"]))
-                    peaks.append(int(status["VmHWM"].split()[0]) * 1024 / 1e6)
-    if not peaks:
-        raise BenchmarkError("The gateway has gone.")
-    return max(peaks)
+        cpu_seconds, gateway_peak = usage.ru_utime + usage.ru_stime, servers.peak_megabytes(gateway)
+        return Measured(seconds, count / seconds, cpu_seconds, usage.ru_maxrss * 1024 / 1e6, gateway_peak)
 
 
 def _require_equal(given: Path, exported: Path) -> None:
@@ -167,27 +152,19 @@ def _write_batch_rate(folder: Path, texts: Sequence[str], count: int) -> float:
         body = {"request_id": f"batch-{len(requests)}", "policy_context": context, "payload": payload}
         requests.append(Request(post("/mgp/write/batch", json.dumps(body).encode()), b'"created"', len(batch)))
     with servers.memwarden(folder) as port:
-        figures = drive(port, iter(requests), 1, _BATCH_SECONDS)
+        figures = send_all(port, iter(requests))
     return figures.rate * count / len(requests)
 
 
 def _options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.transfer", description=__doc__)
+    parser = parser_for("benchmarks.transfer", __doc__)
     add = parser.add_argument
-    add("--memories", type=int, default=100_000, help="how many to import and export (default: 100000)")
-    add("--workers", type=int, default=1, help="the gateway's; with several, four batches are sent at once to each")
+    add("--memories", type=positive, default=100_000, help="how many to import and export (default: 100000)")
+    add("--workers", type=positive, default=1, help="the gateway's; with several, each is sent four batches at once")
     add("--check", action="store_true", help=f"fail below {TARGET_RATE} a second, or from {TARGET_MEGABYTES} MB")
-    add("--json", type=Path, metavar="FILE", help="also write the figures here")
-    add("--data-parent", type=Path, metavar="DIR", help="where data folders go, on a real disk (default: temp folder)")
-    options = parser.parse_args()
+    options = parse(parser)
     if sys.platform != "linux":
         parser.error("peak memory is read from /proc, so this runs only on Linux")
-    if options.memories < 1:
-        parser.error("--memories takes a positive number")
-    options.data_parent = (options.data_parent or Path(tempfile.gettempdir())).resolve()
-    for folder in (options.data_parent, options.json and options.json.parent):
-        if folder and not folder.is_dir():
-            parser.error(f"{folder} is not a folder")
     return options
 
 
