@@ -20,13 +20,13 @@ from sqlalchemy.dialects import sqlite
 
 from .base import SqlDatabase
 from .session import Session
+from .write_thread import WriteThread
 
 T = TypeVar("T")
 
 _DIALECT = sqlite.dialect()
 _LOCK_WAIT_SECONDS = 60.0
 _LOCK_POLL_SECONDS = 0.001
-_HANDOVER_SECONDS = 0.002
 _CHECKPOINT_WAIT_MS = 2000
 _WRITER_PRAGMAS = (
     "journal_mode = WAL",
@@ -56,7 +56,7 @@ class Database(SqlDatabase):
         self._connections: list[sqlite3.Connection] = []
         self._local = threading.local()
         self._write_lock = asyncio.Lock()
-        self._write_thread = ThreadPoolExecutor(1, "memwarden-write")
+        self._write_thread = WriteThread()
         self._read_threads = ThreadPoolExecutor(4, "memwarden-read")
         if path and not path.exists():
             # SQLite gives its journal files the database's own permissions.
@@ -76,6 +76,14 @@ class Database(SqlDatabase):
             return work(self._write_session)
         if heavy:
             return await asyncio.get_running_loop().run_in_executor(self._read_threads, self._read, work, snapshot)
+        # Every commit empties the page cache of every connection but the one that made it.
+        if not (snapshot or self._write_thread.is_busy or self._writer.in_transaction):
+            try:
+                return work(self._write_session)
+            except sqlite3.OperationalError as error:
+                # Unlike a reader, it does not wait while another process recovers the log.
+                if not _is_locked_out(error):
+                    raise
         return self._read(work, snapshot)
 
     @asynccontextmanager
@@ -149,25 +157,13 @@ class Database(SqlDatabase):
                 self._writer.execute("BEGIN IMMEDIATE")
                 return
             except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                if not _is_locked_out(error) or time.monotonic() > deadline:
                     raise
             await asyncio.sleep(_LOCK_POLL_SECONDS)
 
     async def _off_loop(self, work: Callable[[], T]) -> T:
         # In memory, readers share the one connection, so a transaction must not yield to them.
-        if not self.is_durable:
-            return work()
-        has_started = threading.Lock()
-        has_started.acquire()
-
-        def start() -> T:
-            has_started.release()
-            return work()
-
-        finished = asyncio.get_running_loop().run_in_executor(self._write_thread, start)
-        # A busy loop would keep the interpreter lock from the thread, and the sync would not overlap with its work.
-        has_started.acquire(timeout=_HANDOVER_SECONDS)
-        return await finished
+        return await self._write_thread.run(work) if self.is_durable else work()
 
     def _scrub(self) -> bool:
         self._wait_for_locks(_CHECKPOINT_WAIT_MS)
@@ -183,3 +179,7 @@ class Database(SqlDatabase):
 
     def _wait_for_locks(self, milliseconds: int) -> None:
         self._writer.execute(f"PRAGMA busy_timeout = {milliseconds}")
+
+
+def _is_locked_out(error: sqlite3.OperationalError) -> bool:
+    return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY

@@ -36,10 +36,11 @@ def conform(model: type[ModelT], document: Any, *at: str) -> ModelT:
     if not validator.is_valid(document):
         raise _explain(next(validator.iter_errors(document)), at)
     try:
-        return model.model_validate(document)
+        typed: ModelT = model.__pydantic_validator__.validate_python(document)
     except ValidationError as error:
         problem = error.errors()[0]
         raise invalid(field_path([*at, *problem["loc"]]), problem["msg"]) from None
+    return typed
 
 
 def _explain(error: jsonschema_rs.ValidationError, at: tuple[str, ...]) -> InvalidObjectError:

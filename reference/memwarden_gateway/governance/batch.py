@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 
 from memwarden import MGPError
-from memwarden.protocol import BatchItemFailed, BatchItemWritten, BatchResult, WritePayload, WriteResult
+from memwarden.protocol import BatchItemFailed, BatchItemWritten, BatchResult, WireModel, WritePayload
 
 from .extensions import CONFLICT_KEY, DEDUPE_KEY
 
@@ -12,11 +12,11 @@ _LONGEST_RUN = 100
 
 
 async def write_batch(
-    items: list[WritePayload], write_item: Callable[[int, WritePayload], Awaitable[WriteResult]]
+    items: list[WritePayload], write_item: Callable[[int, WritePayload], Awaitable[WireModel]]
 ) -> BatchResult:
     async def outcome(place: int) -> BatchItemWritten | BatchItemFailed:
         try:
-            return BatchItemWritten(status="ok", **vars(await write_item(place, items[place])))
+            return BatchItemWritten(status="ok", **(await write_item(place, items[place])).to_wire())
         except MGPError as error:
             return BatchItemFailed(status="error", error=error.to_object())
 

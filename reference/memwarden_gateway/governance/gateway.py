@@ -14,7 +14,6 @@ from memwarden.protocol import (
     TaskRequest,
     WireModel,
     WritePayload,
-    WriteResult,
 )
 from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._endpoint import Endpoint
@@ -169,7 +168,7 @@ class Gateway:
         self.metrics.count_failure(request.endpoint.name, refusal)
         return refusal
 
-    async def _write_item(self, batch: Request, place: int, item: WritePayload) -> WriteResult:
+    async def _write_item(self, batch: Request, place: int, item: WritePayload) -> WireModel:
         request = replace(batch, item=place, target=_target_of(batch.endpoint, item))
         return await self.performer.perform(request, lambda op: held_if_needed(op, write, item))
 

@@ -1,22 +1,24 @@
 """The get operation."""
 
-from memwarden.protocol import AccessDecision, GetPayload, View
+from memwarden.protocol import AccessDecision, GetPayload
 
 from . import reach
+from .content import wire_form
 from .operation import Operation
+from .views import Rendered
 
 
-async def get(op: Operation, payload: GetPayload) -> View:
+async def get(op: Operation, payload: GetPayload) -> Rendered:
     entry = await op.existing_entry(payload.memory_id, to_change=False)
     reach.require_findable(op.caller, entry)
     decision = op.require("view", entry)
-    view = op.show(entry, await op.load(entry), decision)
+    view = op.show_on_wire(entry, await op.load_as(wire_form, entry), decision)
     op.rely_on_standing([entry])
-    if view.return_mode != decision.return_mode and view.redaction_info:
+    if view["return_mode"] != decision.return_mode:
         op.event.decision = AccessDecision(
             decision="redact",
-            reason_code=view.redaction_info.reason_code or decision.reason_code,
+            reason_code=view["redaction_info"].get("reason_code") or decision.reason_code,
             applied_rules=decision.applied_rules,
-            return_mode=view.return_mode,
+            return_mode=view["return_mode"],
         )
-    return view
+    return Rendered(**view)

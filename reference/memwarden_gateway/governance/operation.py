@@ -16,6 +16,7 @@ from memwarden_adapters.sql.session import Session
 from ..clock import Clock
 from ..ledger import catalog, lineage
 from ..ledger.catalog import Entry, HashColumn
+from ..ledger.checks import still_standing
 from ..ledger.commits import Change, Stale, Step
 from ..ledger.events import Event
 from ..ledger.store import Ledger
@@ -54,7 +55,7 @@ class Services:
     meaning: Any = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Request:
     caller: Caller
     endpoint: Endpoint[Any]
@@ -99,7 +100,7 @@ class Operation:
         # A policy that is reloaded meanwhile must not judge half of the operation.
         self.policy: PolicyHook = services.policy.current() if hasattr(services.policy, "current") else services.policy
         self.pending = Pending(Change(self.tenant))
-        self._is_hopeful = is_hopeful
+        self.is_hopeful = is_hopeful
         self.draft = Draft()
         self.findings: Collection[str] = ()
         """What screening found in the content being judged."""
@@ -134,7 +135,7 @@ class Operation:
 
     async def expect_nothing(self, query: Callable[[Session], T]) -> T | None:
         """`rely_on`, for a query that seldom finds anything. A hopeful attempt leaves it to the commit to look."""
-        if not self._is_hopeful:
+        if not self.is_hopeful:
             return await self.rely_on(query)
         self.pending.change.checks.append(lambda session: not query(session))
         return None
@@ -195,7 +196,10 @@ class Operation:
     async def load(self, entry: Entry) -> Memory:
         if drafted := self.pending.additions.get(entry.handle):
             return drafted.memory
-        memories = await self.load_intact([entry])
+        return await self.load_as(decode, entry)
+
+    async def load_as(self, read: Callable[[str], T], entry: Entry) -> T:
+        memories = await self.load_intact_as(read, [entry])
         if not memories:
             raise damaged(entry)
         return memories[entry.memory_id]
@@ -283,7 +287,7 @@ class Operation:
     def rely_on_standing(self, entries: Collection[Entry]) -> None:
         """Keeps a read from answering with what was withdrawn while it waited for its audit record."""
         if entries:
-            self.pending.change.checks.append(lambda session: catalog.still_stand(session, self.tenant, entries))
+            self.pending.change.checks.append(still_standing(self.tenant, entries))
 
     def on_commit(self, step: Step) -> None:
         self.pending.change.steps.append(step)

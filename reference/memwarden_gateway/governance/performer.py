@@ -13,7 +13,8 @@ import structlog
 from memwarden import MGPError
 from memwarden_adapters.router import backend_error
 
-from ..ledger.commits import Change, Check, Stale
+from ..ledger.checks import Check
+from ..ledger.commits import Change, Stale
 from ..policy.hook import denial
 from .operation import Operation, Request, Services
 

@@ -1,6 +1,6 @@
 """The write operation: find the memory that this one repeats, if any, and apply the merge hint."""
 
-from memwarden.protocol import Memory, MergeHint, View, WritePayload, WriteResult
+from memwarden.protocol import Memory, MergeHint, WritePayload
 
 from ..clock import SECOND, parse_time
 from ..contract.validation import conform
@@ -14,16 +14,18 @@ from .refusals import conflict, require_active
 from .replay import first_answer, remember_answer, retry_key
 from .saving import require_allowed, save
 from .versions import Version, checked_body, next_updated_at
+from .views import Rendered
 
 NO_HINT = MergeHint(strategy="create")
 
 
-async def write(op: Operation, payload: WritePayload) -> WriteResult:
+async def write(op: Operation, payload: WritePayload) -> Rendered:
     hint = merge_hint_of(payload) or NO_HINT
     given_id = payload.memory.memory_id if payload.memory else None
     key = retry_key(op, payload, given_id, hint.idempotency_key)
     if repeated := await first_answer(op, "write", key):
-        return _result(*repeated)
+        view, resolution = repeated
+        return Rendered(**view.to_wire(), resolution=resolution)
 
     memory = proposed_memory(op, payload, hint)
     incoming = Version(describe(op, memory), memory)
@@ -39,11 +41,7 @@ async def write(op: Operation, payload: WritePayload) -> WriteResult:
         entry = await save(op, "write", incoming, None)
         resolution = "superseded" if entry.superseded_by else "created"
     remember_answer(op, key, entry.memory_id, resolution)
-    return _result(op.show(entry, memory, op.decide("view", entry)), resolution)
-
-
-def _result(view: View, resolution: str) -> WriteResult:
-    return WriteResult(**vars(view), resolution=resolution)
+    return Rendered(**op.show_on_wire(entry, memory.to_wire(), op.decide("view", entry)), resolution=resolution)
 
 
 async def find_same_id(op: Operation, memory_id: str, hint: MergeHint) -> Entry | None:

@@ -3,6 +3,7 @@
 import json
 from typing import Any, TypeAlias
 
+from pydantic_core import from_json
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope
 
@@ -49,6 +50,14 @@ async def body_of(receive: Receive, headers: Headers, limit: int) -> bytearray:
 
 
 def parse(body: bytearray, settings: Settings) -> Any:
+    try:
+        return from_json(body, cache_strings="keys")
+    except ValueError:
+        return _parse_leniently(body, settings)
+
+
+def _parse_leniently(body: bytearray, settings: Settings) -> Any:
+    """Slower, but it reads on past a lone surrogate or deep nesting, so that the refusal can name the field."""
     try:
         return json.loads(body)
     except RecursionError:

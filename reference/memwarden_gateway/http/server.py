@@ -22,6 +22,7 @@ from ..contract.validation import validator_of
 from ..metrics import SHARED_FOLDER_VARIABLE
 from ..settings import Settings, SettingsError
 from .app import Application
+from .connection import Connection
 from .request_log import RequestLog, add_request_id
 from .workers import supervise
 
@@ -61,6 +62,7 @@ async def _serve(settings: Settings, listener: socket.socket, on_ready: Callable
         request_log = RequestLog(sys.stderr, settings)
         config = uvicorn.Config(
             Application(gateway, request_log, is_stopping=lambda: server.should_exit),
+            http=Connection,
             lifespan="off",
             ws="none",
             log_config=None,

@@ -1,7 +1,7 @@
 """Appends to the tenants' audit chains, and finds events in them."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, FromClause, bindparam, exists, func, insert, select
@@ -31,6 +31,7 @@ _STORED = Statement(
 NOT_ALLOW = ("deny", "redact", "summarize")
 # How far two indexes are counted, to learn which is the shorter to walk.
 _WORTH_COUNTING = 20_000
+_REMEMBERED_TAGS = 8192
 
 
 class Tag(NamedTuple):
@@ -64,13 +65,38 @@ def head(session: Session, tenant: str) -> tuple[int, bytes]:
     return session.first(_HEAD, tenant=tenant) or (0, GENESIS)
 
 
+class Tagger:
+    def __init__(self, hasher: Hasher) -> None:
+        self._tag = hasher.tag
+        # Unlike the ids of requests, actors, actions, subjects and memories come again and again.
+        self._recurring = lru_cache(_REMEMBERED_TAGS)(hasher.tag)
+
+    def rows(self, tenant: str, event: Event, sequence: int) -> list[Row]:
+        context, tag = event.context, self._recurring
+        subject = context.acting_for_subject
+        rows: list[Row] = [
+            (tenant, self._tag("request", event.request_id), sequence, True),
+            (tenant, tag("actor", context.actor_agent), sequence, True),
+            (tenant, tag("action", event.action), sequence, True),
+            (tenant, tag("subject", subject.kind, subject.id), sequence, event.is_for_subject),
+        ]
+        if context.correlation_id:
+            rows.append((tenant, self._tag("correlation", context.correlation_id), sequence, True))
+        direct = {event.target, *event.written}
+        involved = {*direct, *event.disclosed}
+        for link in event.links:
+            involved |= {link.source_memory_id, link.target_memory_id}
+        for memory_id in involved:
+            rows.append((tenant, tag("memory", memory_id), sequence, memory_id in direct))
+        return rows
+
+
 class Appender:
     """Gathers the events of one transaction."""
 
-    def __init__(self, session: Session, hasher: Hasher) -> None:
+    def __init__(self, session: Session, tagger: Tagger) -> None:
         self._session = session
-        # The events of one transaction mostly share their actors, actions and subjects.
-        self._tag = cache(hasher.tag)
+        self._tagger = tagger
         self._heads: dict[str, tuple[int, bytes]] = {}
         self._events: list[Row] = []
         self._tags: list[Row] = []
@@ -83,7 +109,7 @@ class Appender:
         sealed = seal(event, tenant, sequence, previous_hash)
         self._heads[tenant] = (sequence, sealed.hash)
         self._events.append((tenant, sequence, event.recorded_at, *sealed))
-        self._tags += [(tenant, self._tag(*name), sequence, is_direct) for name, is_direct in _names_of(event)]
+        self._tags += self._tagger.rows(tenant, event, sequence)
         if event.decision.decision != "allow":
             self._decisions.append((tenant, event.decision.decision, sequence))
         if sequence % BLOCK == 0:
@@ -99,24 +125,6 @@ class Appender:
             close_block(self._session, tenant, sequence)
         for tenant, (sequence, last_hash) in self._heads.items():
             self._session.run(_MOVE_HEAD, tenant=tenant, sequence=sequence, hash=last_hash)
-
-
-def _names_of(event: Event) -> Iterator[tuple[tuple[str, ...], bool]]:
-    context = event.context
-    yield ("request", event.request_id), True
-    yield ("actor", context.actor_agent), True
-    yield ("action", event.action), True
-    yield ("memory", event.target), True
-    if context.correlation_id:
-        yield ("correlation", context.correlation_id), True
-    yield ("subject", context.acting_for_subject.kind, context.acting_for_subject.id), event.is_for_subject
-    others = {
-        *event.disclosed,
-        *(end for link in event.links for end in (link.source_memory_id, link.target_memory_id)),
-    }
-    written = set(event.written)
-    for memory_id in (others | written) - {event.target}:
-        yield ("memory", memory_id), memory_id in written
 
 
 def names_in(header: Json, details: Json) -> Iterator[tuple[tuple[str, ...], bool]]:

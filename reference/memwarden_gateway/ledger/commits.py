@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import TypeAlias
 
 import structlog
@@ -14,12 +15,12 @@ from memwarden_adapters.router import backend_error
 from memwarden_adapters.sql.base import KeyTooLong, SqlDatabase
 from memwarden_adapters.sql.session import Session
 
-from .audit_log import Appender
+from .audit_log import Appender, Tagger
+from .checks import Check, all_pass, passed_pools
 from .events import Event, unseal
 from .hashing import Hasher
 from .sink import AuditSink
 
-Check: TypeAlias = Callable[[Session], bool]
 Step: TypeAlias = Callable[[Session, int], object]
 
 _LARGEST_GROUP = 500
@@ -74,7 +75,7 @@ def ledger_error(error: BaseException, backend: str = "ledger") -> BackendError:
 class Committer:
     def __init__(self, database: SqlDatabase, hasher: Hasher, sink: AuditSink | None) -> None:
         self._database = database
-        self._hasher = hasher
+        self._tagger = Tagger(hasher)
         self._sink = sink
         self._queue: list[_Waiting] = []
         self._worker: asyncio.Task[None] | None = None
@@ -144,12 +145,19 @@ class Committer:
             raise
 
     def _apply(self, session: Session, group: list[_Waiting]) -> list[AuditEvent]:
-        appender = Appender(session, self._hasher)
+        appender = Appender(session, self._tagger)
         for_sink: list[AuditEvent] = []
-        for waiting in group:
+        passed: set[object] | None = None
+        for place, waiting in enumerate(group):
             change, sequence = waiting.change, 0
+            if change.steps:
+                passed = None
+            elif passed is None:
+                # Changes that only add events leave the store as it is, so a run of them can be checked at once.
+                run = takewhile(lambda each: not each.change.steps, group[place:])
+                passed = passed_pools(session, [check for each in run for check in each.change.checks])
             try:
-                waiting.is_stale = not all(check(session) for check in change.checks)
+                waiting.is_stale = not all_pass(session, change.checks, passed or ())
                 if waiting.is_stale:
                     continue
                 for event in change.events:

@@ -5,6 +5,7 @@ from functools import partial
 from memwarden import MGPError
 
 from ...ledger import api_keys
+from ...ledger.checks import key_working
 from ...metrics import Metrics
 from ..identity import LAPSED_KEY, NOBODY, no_context, unauthenticated
 from ..operation import Operation, Request, Services
@@ -20,7 +21,9 @@ class WatchfulPerformer(Performer):
         key_id = request.caller.identity.key_id
 
         async def checked(op: Operation) -> tuple[T, str]:
-            if key_id:
+            if key_id and op.is_hopeful:
+                op.pending.change.checks.append(key_working(op.tenant, key_id, op.now))
+            elif key_id:
                 await _require_working(op, key_id)
             return await work(op), op.event.decision.decision
 
@@ -34,7 +37,7 @@ class WatchfulPerformer(Performer):
 
 
 async def _require_working(op: Operation, key_id: str) -> None:
-    if await op.expect_nothing(partial(api_keys.has_lapsed, tenant=op.tenant, key_id=key_id, now=op.now)):
+    if await op.rely_on(partial(api_keys.has_lapsed, tenant=op.tenant, key_id=key_id, now=op.now)):
         event = op.event
         event.role, event.context, event.target, event.is_for_subject = "none", no_context(event.action), NOBODY, False
         raise unauthenticated(LAPSED_KEY)
