@@ -72,10 +72,10 @@ def test_a_result_says_how_it_was_found(ana, adapter):
     assert (result["backend_origin"], result["retrieval_mode"]) == (adapter, "lexical")
 
 
-def test_scores_are_bm25(ana):
+def test_scores_of_facts_follow_the_published_formula(ana):
     ana.write_many([ana.memory(text) for text in ("tea tea cake", "tea", "milk bread jam honey")])
-    idf = math.log(1 + (3 - 2 + 0.5) / (2 + 0.5))
-    expected = [idf * tf * 2.2 / (tf + 1.2 * (0.25 + 0.75 * length / (8 / 3))) for tf, length in ((1, 1), (2, 3))]
+    uses = [count / (0.7 + 0.3 * length / (8 / 3)) for count, length in ((2, 3), (1, 1))]
+    expected = [1 - math.exp(-3 * each / (each + 1)) for each in uses]
     assert [result["score"] for result in ana.results("tea")] == pytest.approx(expected)
 
 

@@ -12,7 +12,7 @@ REACH = 2
 # The share of a turn's words that counts for the turn one or two places after it, and before it.
 _LENT_FORWARD = (0.3, 0.25)
 _LENT_BACK = (0.2, 0.15)
-_LENT_TO_ANSWER = 0.7
+_LENT_TO_ANSWER = 0.6
 
 # What is left of a turn's evidence when it seems not to be what the query is after.
 _ENDS_ASKING = 0.85
