@@ -12,34 +12,18 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean
 
-import httpx
-
-from memwarden import AuditQuery, MemoryNotFoundError, MGPClient, MGPError, PolicyContextBuilder
-from memwarden.protocol import Action, AuditTailQuery, Memory, PolicyContext, Source
+from memwarden import AuditQuery, MemoryNotFoundError, MGPClient, MGPError
+from memwarden.protocol import AuditTailQuery
 
 from . import BenchmarkError, locomo, servers
-from .locomo import Conversation, Question, Turn
+from .locomo import Conversation, Turn
+from .recall import Answer, ask, connect, context, write
 
-_LIMIT = 10
 _SCRUB_SECONDS = 10
 _PAGE = 1000
 _DISTINCTIVE_CHARS = 40
-
-
-@dataclass(frozen=True)
-class Answer:
-    conversation: Conversation
-    question: Question
-    request_id: str
-    shown: list[str]
-
-    @property
-    def recall(self) -> float:
-        return len(self.question.evidence.intersection(self.shown)) / len(self.question.evidence)
 
 
 def main() -> None:
@@ -59,11 +43,11 @@ def main() -> None:
 def _run(conversations: Sequence[Conversation], folder: Path) -> None:
     print(locomo.CREDIT)
     with _gateway(folder) as client:
-        _write(client, conversations)
+        for conversation in conversations:
+            write(client, conversation)
     with _gateway(folder) as client:
-        print("Restarted the gateway.\n")
-        answers = [_ask(client, each, question) for each in conversations for question in each.questions]
-        _print_recall(conversations, answers)
+        print(f"Wrote {sum(len(each.turns) for each in conversations):,} turns, and restarted the gateway.")
+        answers = [ask(client, each, question) for each in conversations for question in each.questions]
         answer, turn = _choose_turn(conversations, answers)
         _purge(client, answer, turn, servers.data_dir(folder))
         _count_events(client, conversations)
@@ -73,56 +57,13 @@ def _run(conversations: Sequence[Conversation], folder: Path) -> None:
 
 @contextmanager
 def _gateway(folder: Path) -> Iterator[MGPClient]:
-    # A transport of its own keeps httpx from sending loopback traffic to a proxy named in the environment.
-    with (
-        servers.memwarden(folder) as port,
-        MGPClient(f"http://{servers.HOST}:{port}", transport=httpx.HTTPTransport()) as client,
-    ):
+    with servers.memwarden(folder) as port, connect(port) as client:
         yield client
-
-
-def _context(conversation: Conversation, action: Action) -> PolicyContext:
-    return PolicyContextBuilder("benchmark", subject_id=conversation.name).build(action)
 
 
 def _require(holds: object, problem: str) -> None:
     if not holds:
         raise BenchmarkError(problem)
-
-
-def _write(client: MGPClient, conversations: Sequence[Conversation]) -> None:
-    started = time.monotonic()
-    for conversation in conversations:
-        context = _context(conversation, "write")
-        for turn in conversation.turns:
-            memory = Memory(
-                memory_id=turn.id,
-                subject=context.acting_for_subject,
-                scope="user",
-                type="episodic_event",
-                content={"statement": turn.statement},
-                source=Source(kind="chat", ref=turn.source),
-                created_at=turn.created_at.isoformat(),
-            )
-            resolution = client.write_memory(context, memory).data.resolution
-            _require(resolution == "created", f"{turn.id} was {resolution}, not created.")
-    turns = sum(len(conversation.turns) for conversation in conversations)
-    print(f"Wrote {turns:,} turns, one at a time, in {time.monotonic() - started:.1f} s.")
-
-
-def _ask(client: MGPClient, conversation: Conversation, question: Question) -> Answer:
-    reply = client.search_memory(_context(conversation, "search"), {"query": question.text, "limit": _LIMIT})
-    return Answer(conversation, question, reply.request_id, [result.memory.memory_id for result in reply.data.results])
-
-
-def _print_recall(conversations: Sequence[Conversation], answers: Sequence[Answer]) -> None:
-    groups = [(each.name, [each]) for each in conversations]
-    if len(groups) > 1:
-        groups.append(("all", list(conversations)))
-    print(f"{'Conversation':<14}{'Turns':>6}{'Questions':>11}{f'Recall@{_LIMIT}':>11}")
-    for name, members in groups:
-        recalls = [answer.recall for answer in answers if answer.conversation in members]
-        print(f"{name:<14}{sum(len(each.turns) for each in members):>6}{len(recalls):>11}{mean(recalls):>11.3f}")
 
 
 def _choose_turn(conversations: Sequence[Conversation], answers: Sequence[Answer]) -> tuple[Answer, Turn]:
@@ -141,23 +82,23 @@ def _choose_turn(conversations: Sequence[Conversation], answers: Sequence[Answer
 def _purge(client: MGPClient, answer: Answer, turn: Turn, data_dir: Path) -> None:
     conversation = answer.conversation
     print(f'\nPurging {turn.id}, result {answer.shown.index(turn.id) + 1} for "{answer.question.text}"')
-    stored = client.get_memory(_context(conversation, "read"), turn.id).data.consumable_text
+    stored = client.get_memory(context(conversation, "read"), turn.id).data.consumable_text
     _require(stored == turn.statement, "The turn came back changed.")
     holders = _files_holding(data_dir, turn.text)
     _require(holders, "The text is in no file before the purge, so its absence afterwards would prove nothing.")
     print(f"  before  get returns it; its text is in {', '.join(holders)}")
 
-    state = client.purge_memory(_context(conversation, "purge"), turn.id, reason="Asked to forget it").data.state
+    state = client.purge_memory(context(conversation, "purge"), turn.id, reason="Asked to forget it").data.state
     purged_at = time.monotonic()
     print(f"  purge   {state}")
     try:
-        client.get_memory(_context(conversation, "read"), turn.id)
+        client.get_memory(context(conversation, "read"), turn.id)
     except MemoryNotFoundError as error:
         _require(error.status == 404, f"get answered {error.status}, not 404.")
         print(f"  get     {error.status} {error.code}")
     else:
         raise BenchmarkError("get still returns the purged turn.")
-    shown = _ask(client, conversation, answer.question).shown
+    shown = ask(client, conversation, answer.question).shown
     _require(turn.id not in shown, "search still returns the purged turn.")
     print(f"  search  {len(shown)} results for the same question, and it is not among them")
     while holders := _files_holding(data_dir, turn.text):
@@ -190,7 +131,7 @@ def _count_events(client: MGPClient, conversations: Sequence[Conversation]) -> N
     recorded: Counter[tuple[str, str]] = Counter(
         (event.action, event.decision.decision)
         for conversation in conversations
-        for event in client.iter_audit_events(_context(conversation, "read"), AuditQuery(limit=_PAGE))
+        for event in client.iter_audit_events(context(conversation, "read"), AuditQuery(limit=_PAGE))
     )
     print(f"\n{'Audit query':<16}{'Events':>7}{'Requests made':>15}")
     for kind in done | recorded:
@@ -200,13 +141,13 @@ def _count_events(client: MGPClient, conversations: Sequence[Conversation]) -> N
 
 def _trace(client: MGPClient, conversation: Conversation, turn: Turn, searches: set[str]) -> None:
     query = AuditTailQuery(target_memory_id=turn.id, limit=_PAGE)
-    entries = client.tail_audit(_context(conversation, "read"), query).data.entries
+    entries = client.tail_audit(context(conversation, "read"), query).data.entries
     print(f"\nEvents that concern {turn.id}")
     # Runs of like events share a line.
     lines: list[tuple[str, list[str]]] = []
     for entry in entries:
         decision = entry.event.decision
-        notes = [f"{entry.operation:<8}{decision.decision}"]
+        notes = [f"{entry.operation:<12}{decision.decision}"]
         notes += [decision.reason_code] if decision.decision != "allow" else []
         notes += [f"showed it {entry.disclosed[turn.id]}"] if turn.id in entry.disclosed else []
         notes += [f'reason "{entry.reason}"'] if entry.reason else []
