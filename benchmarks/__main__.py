@@ -14,7 +14,6 @@ from . import (
     long_subject,
     machine,
     million,
-    plot,
     postgres,
     recall_targets,
     start_up,
@@ -73,8 +72,12 @@ def _run(options: argparse.Namespace) -> list[str]:
             if options.json:
                 write_json(options.json, {"parts": parts})
     print(hardware)
-    if options.plot and not plot.draw(stored_parts(options.json), options.plot):
-        progress(f"{options.json} holds nothing to plot.")
+    if options.plot:
+        # matplotlib is slow to import.
+        from . import plot
+
+        if not plot.draw(stored_parts(options.json), options.plot):
+            progress(f"{options.json} holds nothing to plot.")
     return problems
 
 

@@ -69,6 +69,8 @@ class Bench:
         for number in range(1, rounds + 1):
             with ExitStack() as running:
                 contenders = {name: running.enter_context(start()) for name, start in starters.items()}
+                for port, workload in contenders.values():
+                    send_all(port, workload.first_searches(), connections)
                 for name, figures in self.take_turns(contenders, connections).items():
                     measured[name].append(figures)
                     rates = ", ".join(f"{operation} {each.rate:,.0f}/s" for operation, each in figures.items())
@@ -76,8 +78,6 @@ class Bench:
         return measured
 
     def take_turns(self, contenders: Mapping[str, Contender], connections: int) -> dict[str, Round]:
-        for port, workload in contenders.values():
-            send_all(port, workload.first_searches(), connections)
         measured: dict[str, Round] = {name: {} for name in contenders}
         # Writes come last, so that every server is read at the size that it was given.
         for operation in OPERATIONS:

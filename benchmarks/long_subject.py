@@ -29,8 +29,8 @@ def measure(bench: Bench) -> Report:
     lines = [
         Line(f"Search p50, {among}", steady.p50_ms, "{:,.1f} ms"),
         Line(f"Search p95, {among}", steady.p95_ms, "{:,.1f} ms", _P95_MS),
-        Line("Search p50, a write before each", between_writes.p50_ms, "{:,.1f} ms"),
-        Line("Search p95, a write before each", between_writes.p95_ms, "{:,.1f} ms", _P95_MS),
+        Line(f"Search p50, {among}, between writes", between_writes.p50_ms, "{:,.1f} ms"),
+        Line(f"Search p95, {among}, between writes", between_writes.p95_ms, "{:,.1f} ms", _P95_MS),
         Line(f"First search, {sizes.per_subject:,} memories", medians["first_of_usual"].p50_ms, "{:,.0f} ms"),
         Line(f"First search, {among}", medians["first_of_long"].p50_ms, "{:,.0f} ms"),
     ]

@@ -20,6 +20,7 @@ from . import BenchmarkError
 HOST = "127.0.0.1"
 MEMWARDEN = (sys.executable, "-m", "memwarden_gateway")
 
+_IGNORED_VARIABLES = ("MGP_", "PYTHONDONTWRITEBYTECODE")
 _START_SECONDS = 60
 _STOP_SECONDS = 30
 _POLL_SECONDS = 0.01
@@ -32,8 +33,8 @@ class Server(NamedTuple):
 
 
 def default_environment() -> dict[str, str]:
-    """The caller's own MGP_* settings would change what is measured."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("MGP_")}
+    """The caller's own MGP_* settings would change what is measured. So would compiling the source at every start."""
+    return {name: value for name, value in os.environ.items() if not name.startswith(_IGNORED_VARIABLES)}
 
 
 def data_dir(folder: Path) -> Path:
