@@ -1,11 +1,12 @@
 // In the tenants whose names start with "eu-", only public memories are written or shown outside the zone "eu".
 // The caller states its zone. This governs access, and not where a backend keeps the bytes.
+// `embed_remotely` is asked with no zone, so those memories are not sent to a remote embedding model.
 
 @id("eu-data-stays-in-eu")
 forbid (
   principal,
   action in [Action::"write", Action::"update", Action::"view_raw", Action::"view_summary",
-             Action::"view_masked", Action::"view_metadata"],
+             Action::"view_masked", Action::"view_metadata", Action::"embed_remotely"],
   resource
 )
 when { context.tenant like "eu-*" && resource.sensitivity != "public" }
@@ -56,3 +57,7 @@ permit (
   action in [Action::"manage_keys", Action::"subject_access", Action::"erase", Action::"legal_hold"],
   resource
 ) when { principal.role == "admin" };
+
+@id("ordinary-is-embedded")
+permit (principal, action == Action::"embed_remotely", resource)
+when { ["public", "internal"].contains(resource.sensitivity) };

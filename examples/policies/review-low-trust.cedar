@@ -57,3 +57,7 @@ permit (
   action in [Action::"manage_keys", Action::"subject_access", Action::"erase", Action::"legal_hold"],
   resource
 ) when { principal.role == "admin" };
+
+@id("ordinary-is-embedded")
+permit (principal, action == Action::"embed_remotely", resource)
+when { ["public", "internal"].contains(resource.sensitivity) };

@@ -22,6 +22,7 @@ from .governance.content import ContentStore
 from .governance.gateway import Gateway
 from .governance.housekeeping import Housekeeper
 from .governance.key_sharing import sharing_admin_key
+from .governance.meaning.service import open_meaning
 from .governance.operation import Services
 from .governance.proof.background import keeping
 from .governance.recall.shelves import Shelves
@@ -75,7 +76,10 @@ async def open_gateway(
         content = ContentStore(ledger, router, clock)
         shelves = Shelves(settings, ledger, content)
         opened.push_async_callback(shelves.close)
-        services = Services(settings, ledger, router, content, shelves, policy, clock, asyncio.Event())
+        meaning = None
+        if settings.embedding_model:
+            meaning = await opened.enter_async_context(open_meaning(settings, ledger, router, content, policy, clock))
+        services = Services(settings, ledger, router, content, shelves, policy, clock, asyncio.Event(), meaning)
         opened.push_async_callback(Housekeeper(services).stop)
         gateway = Gateway(services, keyring)
         opened.push_async_callback(gateway.close)

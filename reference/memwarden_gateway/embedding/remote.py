@@ -93,5 +93,7 @@ def _refusal(response: httpx.Response) -> EmbeddingFailed:
     message = f"the endpoint answered {response.status_code}"
     if response.status_code == HTTPStatus.TOO_MANY_REQUESTS or response.is_server_error:
         wait = response.headers.get("Retry-After", "")
-        return _Outage(message, retry_after=min(float(wait), _LONGEST_REST_SECONDS) if wait.isdecimal() else 0)
+        # Being told to slow down says nothing of the texts, so it always brings a rest.
+        seconds = float(wait) if wait.isdecimal() else 0 if response.is_server_error else 1
+        return _Outage(message, retry_after=min(seconds, _LONGEST_REST_SECONDS))
     return EmbeddingFailed(message, blames_text=response.status_code in _TEXT_REFUSED)

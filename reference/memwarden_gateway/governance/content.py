@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,7 +20,7 @@ from memwarden_adapters.sql.session import Session
 
 from ..clock import SECOND, Clock
 from ..ids import new_key
-from ..ledger import catalog, owed
+from ..ledger import catalog, owed, vectors
 from ..ledger.catalog import Copy, Entry
 from ..ledger.commits import Change
 from ..ledger.owed import Debt
@@ -69,6 +69,7 @@ class Addition(NamedTuple):
     partition: str
     memory: Memory
     body: str
+    entry: Entry
 
 
 @dataclass(slots=True)
@@ -102,6 +103,8 @@ class ContentStore:
         self.debts = Debts(ledger, router, clock)
         self.reconcile = self.debts.reconcile
         self.is_joined = self._joined(router.serving) is not None
+        self.stage_vectors: Callable[[Pending], Awaitable[Callable[[Session], None] | None]] | None = None
+        """Set where there is an embedding model."""
 
     @property
     def holding(self) -> SqlAdapter:
@@ -136,9 +139,10 @@ class ContentStore:
     def add(self, pending: Pending, entry: Entry, backend: str, memory: Memory, body: str) -> Entry:
         """Notes a version to store, and returns the entry pointing at it."""
         key = new_key()
-        pending.additions[key] = Addition(backend, home_of(backend, entry.partition), memory, body)
+        entry = entry._replace(backend=backend, handle=key, body_hash=self.hash_of(body), size=len(body))
+        pending.additions[key] = Addition(backend, home_of(backend, entry.partition), memory, body, entry)
         pending.change.content_bytes += len(body)
-        return entry._replace(backend=backend, handle=key, body_hash=self.hash_of(body), size=len(body))
+        return entry
 
     async def place(self, pending: Pending) -> None:
         """Stores the additions, unseen until the change commits, and has the commit remove the discards."""
@@ -146,6 +150,12 @@ class ContentStore:
         for key, addition in pending.additions.items():
             by_backend[addition.backend].append(self._record(key, addition))
         work: list[Callable[[Session], object]] = []
+        # With a model or not, since another gateway may have one.
+        if unserved := [memory_id for memory_id, copy in pending.discards if copy.backend != HOLDING]:
+            work.append(partial(vectors.drop, tenant=pending.change.tenant, ids=unserved))
+        # Before any intent, whose lease allows for the backend alone.
+        if self.stage_vectors and (put_vectors := await self.stage_vectors(pending)):
+            work.append(put_vectors)
         for backend, records in by_backend.items():
             if joined := self._joined(backend):
                 is_light = sum(len(record.text) for record in records) <= LIGHT_TEXT
@@ -181,7 +191,7 @@ class ContentStore:
                 await self.debts.pay(await self._ledger.keep_books(claim))
 
     def _record(self, key: str, addition: Addition) -> Record:
-        backend, home, memory, body = addition
+        backend, home, memory, body, _ = addition
         text = "" if backend == HOLDING else searchable_text(memory.content)
         record = Record(partition=home, key=key, memory_id=memory.memory_id, text=text, body=body)
         return with_edges(record, memory) if backend != HOLDING and self._router.description.has_graph else record

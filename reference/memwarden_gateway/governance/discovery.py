@@ -26,6 +26,7 @@ from memwarden_adapters.router import Router
 
 from ..contract.problems import invalid
 from .matching import score_kind_of
+from .meaning.service import Meaning
 
 SERVER_INFO = Implementation(name="memwarden", version=__version__, title="Memwarden")
 
@@ -50,9 +51,10 @@ _PROTOCOL = ProtocolCapabilities(
 )
 
 
-def capabilities(router: Router) -> Capabilities:
+def capabilities(router: Router, meaning: Meaning | None = None) -> Capabilities:
     backend = router.description
     graph: list[RetrievalMode] = ["graph"] if backend.has_graph else []
+    by_meaning: list[RetrievalMode] = ["semantic", "hybrid"] if meaning and meaning.is_in_force else []
     manifest = AdapterManifest(
         adapter_name=router.serving,
         backend_kind=backend.backend_kind,
@@ -63,7 +65,7 @@ def capabilities(router: Router) -> Capabilities:
         default_prompt_view="raw",
         extension_namespaces=["mgp", "memwarden", *graph],
         capabilities=BackendCapabilities(
-            search_modes=[backend.retrieval_mode, *graph, "direct_lookup"],
+            search_modes=[backend.retrieval_mode, *by_meaning, *graph, "direct_lookup"],
             score_kind=score_kind_of(backend),
             supports_write=True,
             supports_update=True,

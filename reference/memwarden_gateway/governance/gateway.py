@@ -132,7 +132,7 @@ class Gateway:
 
     def capabilities(self, identity: Identity) -> Capabilities:
         self._admit_unrecorded(identity)
-        return discovery.capabilities(self.services.router)
+        return discovery.capabilities(self.services.router, self.services.meaning)
 
     def initialize(self, document: Any, identity: Identity) -> InitializeResult:
         self._admit_unrecorded(identity)

@@ -27,6 +27,7 @@ from . import reach
 from .content import ContentStore, Pending, damaged, decode
 from .draft import Draft
 from .identity import ANONYMOUS, Caller
+from .meaning.service import Meaning
 from .recall.shelves import Shelves
 from .views import present, render
 
@@ -52,7 +53,7 @@ class Services:
     clock: Clock
     work_owed: asyncio.Event
     """Set to have housekeeping run now."""
-    meaning: Any = None
+    meaning: Meaning | None = None
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ from sqlalchemy import func, select
 
 from memwarden_adapters.sql.session import Session, Statement
 
-from . import meta
+from . import meta, vector_progress
 from .tables import owed, tasks
 
 _COUNTS = {
@@ -16,4 +16,6 @@ _COUNTS = {
 
 def work_owed(session: Session) -> dict[str, int]:
     counts = {kind: session.all(statement)[0][0] for kind, statement in _COUNTS.items()}
+    if (vectors := vector_progress.count_owed(session)) is not None:
+        counts["vectors"] = vectors
     return {**counts, "scrubs": int(meta.get(session, meta.SCRUB_OWED) is not None)}

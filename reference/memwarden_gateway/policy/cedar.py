@@ -16,7 +16,7 @@ from memwarden.protocol._explaining import PolicyRule
 
 from .checking import InvalidPolicy as InvalidPolicy
 from .checking import check_rules, entities_in
-from .hook import AccessRequest, denial
+from .hook import EMBED_REMOTELY, AccessRequest, denial
 from .rules import Rule, split_rules
 
 
@@ -65,6 +65,7 @@ class CedarPolicy:
         self._reads_findings = "findings" in words
         # A rule that permits every action was not written with review in mind.
         self._can_hold = ("Action", "propose") in entities_in(parsed)
+        self.decides_remote_embedding = ("Action", EMBED_REMOTELY) in entities_in(parsed)
         self._cached = lru_cache(maxsize=10_000)(self._evaluate)
 
     def decide(self, request: AccessRequest) -> AccessDecision:

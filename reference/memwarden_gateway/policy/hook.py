@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Protocol, get_args
+from typing import Final, Literal, Protocol, get_args
 
 from memwarden.protocol import AccessDecision, PolicyContext
 from memwarden.protocol._endpoint import Role as Role
@@ -11,6 +11,7 @@ from memwarden.protocol._explaining import Question as Question
 from memwarden.protocol._explaining import TenantQuestion
 
 TENANT_QUESTIONS = get_args(TenantQuestion)
+EMBED_REMOTELY: Final = "embed_remotely"
 
 
 class MemoryFacts(Protocol):
@@ -36,7 +37,8 @@ class MemoryFacts(Protocol):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AccessRequest:
-    question: Question
+    question: Question | Literal["embed_remotely"]
+    """That one is put only to a hook whose `decides_remote_embedding` is True."""
     role: Role
     tenant: str
     context: PolicyContext

@@ -22,6 +22,7 @@ class ImportedHook:
     def __init__(self, path: str) -> None:
         self._hook = _import(path)
         self._unnamed = f"python:{path}"
+        self.decides_remote_embedding = getattr(self._hook, "decides_remote_embedding", False)
         self._decide = getattr(self._hook, "decide", self._hook)
         if not callable(self._decide):
             raise SettingsError(f"--policy-hook {path} is neither a function nor an object with a `decide` method")
