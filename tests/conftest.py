@@ -1,18 +1,43 @@
+import gc
 import itertools
 import shutil
 from contextlib import closing
+from functools import cache
 
 import pytest
 
 from memwarden_adapters.sql.database import Database
 from memwarden_adapters.sql.postgres.database import PostgresDatabase
+from memwarden_gateway import assembly
 from memwarden_gateway.ledger.migrations import migrate
 from memwarden_gateway.ledger.store import DATABASE_FILE
 
+from .support.adapters import ADAPTERS, is_wanted
 from .support.postgres import PostgresServer
 from .support.servers import ProcessGateway, ThreadGateway
 
-ADAPTERS = ["memory", "sqlite", "file", "graph", "postgres"]
+
+def pytest_addoption(parser):
+    parser.addoption("--every-adapter", action="store_true", help="ignore the marks of tests/support/adapters.py")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "adapters(*names): run on these adapters only")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--every-adapter"):
+        items[:] = filter(is_wanted, items)
+    # Otherwise each full collection of garbage walks every module and test again.
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _adapters_looked_up_once():
+    """Reading every package's entry points is a third of a gateway's start."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(assembly, "load_adapter", cache(assembly.load_adapter))
+        yield
 
 
 @pytest.fixture(params=ADAPTERS)
@@ -61,12 +86,22 @@ def dsn_of(request, new_database):
 
 
 @pytest.fixture
-def start_gateway(tmp_path, dsn_of):
+def start_gateway(request, tmp_path, dsn_of, new_database):
     """Starts gateways in threads. Each one's audit chains must still verify when the test ends."""
     started, numbers = [], itertools.count()
 
+    def copy_an_empty_store(options):
+        """Migrating a new one takes longer than most tests. A test that needs that names a data folder."""
+        (data_dir := tmp_path / f"data-{next(numbers)}").mkdir(mode=0o700, exist_ok=True)
+        if options.get("adapter") == "postgres":
+            if "postgres_dsn" not in {*options, *request.fixturenames}:
+                options["postgres_dsn"] = new_database(f"TEMPLATE {request.getfixturevalue('postgres_template')}")
+        elif options.get("adapter") != "memory" and not (data_dir / DATABASE_FILE).exists():
+            shutil.copy(request.getfixturevalue("sqlite_template"), data_dir)
+        return data_dir
+
     def start(data_dir=None, **options):
-        data_dir = data_dir or tmp_path / f"data-{next(numbers)}"
+        data_dir = data_dir or copy_an_empty_store(options)
         if options.get("adapter") == "postgres" and "postgres_dsn" not in options:
             earlier = [gateway.settings.postgres_dsn for gateway in started if gateway.data_dir == data_dir]
             options["postgres_dsn"] = next(filter(None, earlier), None) or dsn_of(data_dir)
@@ -112,15 +147,8 @@ def postgres_template(postgres_server):
 
 
 @pytest.fixture
-def gateway(request, start_gateway, new_database, adapter, tmp_path):
-    """Its store is a copy of an empty one, since migrating a new one takes longer than most tests."""
-    data_dir, options = tmp_path / "gateway", {}
-    data_dir.mkdir(mode=0o700)
-    if adapter == "postgres":
-        options["postgres_dsn"] = new_database(f"TEMPLATE {request.getfixturevalue('postgres_template')}")
-    elif adapter != "memory":
-        shutil.copy(request.getfixturevalue("sqlite_template"), data_dir)
-    return start_gateway(data_dir, adapter=adapter, **options)
+def gateway(start_gateway, adapter):
+    return start_gateway(adapter=adapter)
 
 
 @pytest.fixture

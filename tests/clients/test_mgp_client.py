@@ -10,8 +10,11 @@ from jsonschema import Draft202012Validator
 from mgp_client import AsyncMGPClient, AuditQuery, MemoryCandidate, MGPClient, PolicyContextBuilder, SearchQuery
 from referencing import Registry, Resource
 
+from ..support.adapters import any_adapter, every_adapter
 from ..support.agents import user
 from ..support.published import STEMS, published_schemas
+
+pytestmark = any_adapter
 
 ANA = PolicyContextBuilder("assistant", subject_id="ana", tenant_id="acme", correlation_id="chat-7")
 BO = PolicyContextBuilder("assistant", subject_id="bo", tenant_id="acme")
@@ -79,6 +82,7 @@ def texts(results):
     return [result["consumable_text"] for result in results]
 
 
+@every_adapter
 def test_a_memory_is_written_read_and_updated(client, ana):
     memory = ana.memory("Ana likes tea", content={"cups": [1, 2.5, None]}, extensions={"acme:origin": "test"})
     memory_id = memory["memory_id"]
@@ -152,6 +156,7 @@ def test_a_batch_reports_each_item(client, ana, bo):
     assert (third["status"], third["consumable_text"]) == ("ok", "3")
 
 
+@every_adapter
 def test_search_by_query_and_by_intent(client, ana, adapter):
     client.write_memory(WRITE, ana.memory("Ana bought tea", created_at="2029-01-01T00:00:00Z"))
     client.write_candidate(WRITE, candidate("Ana prefers green teas"))
@@ -198,6 +203,7 @@ def test_sensitive_memories_come_back_as_valid_views(client, ana):
         assert [(view["return_mode"], view["consumable_text"]) for view in views] == [(mode, text)] * 3
 
 
+@every_adapter
 def test_a_memory_is_expired_revoked_deleted_and_purged(client, ana, gateway):
     now = gateway.clock.text()
     for action in ("expire", "revoke", "delete"):
@@ -237,6 +243,7 @@ def test_the_audit_log_is_queried_and_paged(client, ana):
     assert len(everything) == len(set(everything)) >= 5
 
 
+@every_adapter
 def test_capabilities_and_initialize(client, adapter):
     capabilities = client.get_capabilities()
     assert (capabilities["manifest"]["adapter_name"], capabilities["manifest"]["mgp_version"]) == (adapter, "0.1.1")
@@ -309,6 +316,7 @@ def test_the_async_client(gateway):
     asyncio.run(use())
 
 
+@every_adapter
 def test_export_import_sync_and_tasks(client):
     first = client.write_candidate(WRITE, candidate("Ana likes tea")).data["memory"]
     cursor = client.sync_memories(READ, {}).data["cursor"]

@@ -47,7 +47,8 @@ def test_two_gateway_processes_over_one_postgresql_pass(start_process, postgres_
 
 def test_the_example_plug_in_installs_and_passes_both_suites(start_process, tmp_path, monkeypatch):
     source, site = shutil.copytree(ROOT / "examples" / "fts5_adapter", tmp_path / "source"), tmp_path / "site"
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", site, source], check=True)
+    install = ["install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", site, source]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
     (source / "memwarden_fts5.py").unlink()
     monkeypatch.setenv("PYTHONPATH", str(site))
     done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=source, capture_output=True, text=True)

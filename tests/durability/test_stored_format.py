@@ -22,8 +22,8 @@ def test_the_migrations_build_the_tables_that_the_code_expects():
         assert compare_metadata(MigrationContext.configure(connection), expected) == []
 
 
-def test_everything_survives_a_restart(start_gateway):
-    gateway = start_gateway()
+def test_everything_survives_a_restart(start_gateway, tmp_path):
+    gateway = start_gateway(tmp_path / "new")
     ana, key, hint = gateway.agent(), gateway.admin_key, {"strategy": "dedupe"}
     written = ana.call("write", "r1", candidate=ana.candidate(merge_hint=hint))
     ana.propose("more tea")

@@ -7,6 +7,7 @@ import pytest
 
 from memwarden_gateway.ledger.naming import alias_of
 
+from ..support.adapters import each_ledger
 from ..support.agents import user
 from ..support.servers import eventually
 from .helpers import PERSON, counted, erase, reaches, rows_holding, submit
@@ -78,6 +79,7 @@ def lone(start_gateway):
     return start_gateway()
 
 
+@each_ledger
 def test_others_events_lose_only_the_name(lone):
     her, bo, admin = lone.agent(PERSON), lone.agent("bo"), lone.admin()
     named, plain = her.write("tea", scope="org", memory_id=f"{PERSON}/1").id, her.write("jam", scope="org").id
@@ -101,6 +103,7 @@ def test_others_events_lose_only_the_name(lone):
 
 
 @pytest.mark.parametrize("name", ["ana", "1", 'a"\\%_é'])
+@each_ledger
 def test_a_subject_whose_id_contains_the_erased_one_is_untouched(lone, name):
     her, other, admin = lone.agent(name), lone.agent(f"{name}-maria"), lone.admin()
     shared = her.write(scope="org", memory_id=f"x{name}x").id
@@ -132,6 +135,7 @@ def test_a_late_retry_does_not_bring_an_erased_write_back(lone):
 
 
 @pytest.mark.parametrize(("kind", "field"), [("agent", "name"), ("session", "session_id"), ("task", "task_id")])
+@each_ledger
 def test_an_agent_session_or_task_is_erased_from_what_it_wrote_for_others(gateway, admin, kind, field):
     writer, subject = gateway.agent("bo", **{field: PERSON}), {"kind": kind, "id": PERSON}
     bound = {} if kind == "agent" else {"retention_policy": f"{kind}_bound"}
@@ -147,6 +151,7 @@ def test_an_agent_session_or_task_is_erased_from_what_it_wrote_for_others(gatewa
     assert [each["action"] for each in gateway.agent("bo").events(target_memory_id=kept)] == ["write", "update"]
 
 
+@each_ledger
 def test_requests_about_a_person_do_not_record_their_id(lone):
     admin, subject = lone.admin(PERSON, correlation_id=PERSON), user(PERSON)
     hold = admin.call("ext/hold/place", subject=subject, reason="case 17").data["hold_id"]

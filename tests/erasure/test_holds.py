@@ -2,8 +2,11 @@
 
 import pytest
 
+from ..support.adapters import each_ledger
 from ..support.agents import in_parallel, user
 from .helpers import erase, submit
+
+pytestmark = each_ledger
 
 HELD = (409, "legal_hold")
 

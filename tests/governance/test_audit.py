@@ -9,8 +9,11 @@ from memwarden_gateway.ledger.commits import Change
 from memwarden_gateway.ledger.events import Event
 from memwarden_gateway.ledger.tables import metadata
 
+from ..support.adapters import each_ledger, every_adapter
 from ..support.agents import in_parallel, user
 from ..support.published import published_validator
+
+pytestmark = each_ledger
 
 
 def test_every_filter(gateway, ana):
@@ -79,6 +82,7 @@ def test_tail_gives_the_newest_and_then_follows(ana):
     assert tail(after=10**30)[0] == []
 
 
+@every_adapter
 def test_the_sink_has_each_event_before_the_reply_and_nothing_holds_content(start_gateway, adapter, tmp_path):
     sink = tmp_path / "logs" / "audit.jsonl"
     gateway = start_gateway(adapter=adapter, audit_log=sink)

@@ -4,11 +4,16 @@ import json
 
 import pytest
 
+from ..support.adapters import any_adapter, each_ledger
+
+pytestmark = any_adapter
+
 
 def nested(levels):
     return {"a": nested(levels - 1)} if levels > 1 else {}
 
 
+@each_ledger
 def test_a_bad_field_is_named(gateway, ana):
     cases = [
         ({"content": {"x": float("nan")}}, "payload.memory.content.x"),
@@ -58,6 +63,7 @@ def test_a_malformed_body(ana):
             assert (reply.status, reply.error["details"]["field"]) == (400, "body"), body[:20]
 
 
+@each_ledger
 def test_each_limit_admits_its_value_and_refuses_one_more(gateway, ana):
     attempts = {
         "max_id_chars": lambda over: ana.write(memory_id="x" * (512 + over)),

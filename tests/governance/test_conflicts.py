@@ -2,7 +2,10 @@
 
 import pytest
 
+from ..support.adapters import each_ledger, every_adapter
 from ..support.agents import in_parallel
+
+pytestmark = each_ledger
 
 HOME = {"strategy": "create", "conflict_key": "home"}
 
@@ -12,6 +15,7 @@ def ana_under(start_gateway, adapter):
     return lambda mode: start_gateway(adapter=adapter, conflict_mode=mode).agent()
 
 
+@every_adapter
 def test_a_correction_supersedes_only_its_own_slot(ana, bo):
     porto = ana.propose("Ana lives in Porto", HOME).id
     ana.propose("Ana's brother lives in Porto")
@@ -51,6 +55,7 @@ def test_a_future_date_does_not_make_a_memory_unbeatable(ana):
     assert ana.found("lives") == ["lives in Oslo"]
 
 
+@every_adapter
 def test_parallel_corrections_leave_one_value(ana):
     in_parallel(lambda n: ana.propose(f"lives in town{n}", HOME).id, range(15))
     assert len(ana.found("lives")) == 1

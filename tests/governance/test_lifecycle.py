@@ -2,11 +2,13 @@
 
 import pytest
 
+from ..support.adapters import any_adapter, each_ledger
 from ..support.agents import in_parallel, user
 
 STATES = {"expire": "expired", "revoke": "revoked", "delete": "deleted"}
 
 
+@each_ledger
 def test_a_patch_merges_three_fields_and_replaces_the_rest(ana):
     memory_id = ana.write(content={"d": {"a": 1}}, extensions={"x:a": 1}, evidence_refs=["t1"], ttl_seconds=9).id
     patched = ana.patch(
@@ -26,6 +28,7 @@ def test_a_patch_merges_three_fields_and_replaces_the_rest(ana):
     assert dated.memory["updated_at"] == "2030-02-02T00:00:00Z"
 
 
+@each_ledger
 def test_a_memory_that_was_read_can_be_sent_back_as_a_patch(ana):
     memory = ana.write().memory
     assert ana.patch(memory["memory_id"], **{**memory, "confidence": 0.3}).memory["confidence"] == 0.3
@@ -48,6 +51,7 @@ def test_a_memory_that_was_read_can_be_sent_back_as_a_patch(ana):
         ({"extensions": {"memwarden:source_priority": "high"}}, 400),
     ],
 )
+@any_adapter
 def test_a_bad_patch_is_refused_and_audited(ana, admin, patch, status):
     memory_id = ana.write(sensitivity="confidential").id
     before = admin.get(memory_id).memory
@@ -127,12 +131,14 @@ def test_states_move_only_forward(ana):
     assert "likes" not in ana.get(memory_id).text
 
 
+@any_adapter
 def test_a_transition_cannot_be_dated_in_the_future(gateway, ana):
     memory_id = ana.write().id
     assert ana.end("expire", memory_id, expired_at=gateway.clock.text(3600)).status == 400
     assert ana.state(memory_id) == "active"
 
 
+@any_adapter
 def test_only_a_privileged_caller_ends_a_memory_that_needs_review(ana, admin):
     slot = {"strategy": "create", "conflict_key": "contract"}
     source = ana.write("scratch").id

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from ..support.adapters import each_ledger
 from ..support.agents import user
 from ..support.servers import eventually
 
@@ -49,12 +50,14 @@ def test_a_summary_does_not_outlive_its_source(gateway, ana, adapter):
 
 
 @pytest.mark.parametrize("scope", ["user", "org"])
+@each_ledger
 def test_a_derivative_written_before_its_source_goes_with_it(ana, scope):
     summary = ana.write("summary", derived_from=["later"], scope=scope).id
     ana.end("purge", ana.write(memory_id="later").id)
     assert ana.get(summary).status == 404
 
 
+@each_ledger
 def test_a_slow_summariser_cannot_bring_a_purged_source_back(ana, bo):
     source = ana.write().id
     ana.end("purge", source)
@@ -70,6 +73,7 @@ def test_a_late_retry_of_a_purge_spares_the_next_memory_under_that_id(ana):
     assert ana.call("purge", "p2", memory_id="m1").status == 200
 
 
+@each_ledger
 def test_a_shared_source_takes_others_derivatives_without_naming_them_to_the_caller(ana, bo, admin):
     source = ana.write(scope="org").id
     derived = bo.write("Bo's note of it", derived_from=[source]).id
@@ -80,6 +84,7 @@ def test_a_shared_source_takes_others_derivatives_without_naming_them_to_the_cal
 
 
 @pytest.mark.parametrize("scope", ["user", "org"])
+@each_ledger
 def test_nobody_can_destroy_a_memory_by_purging_an_id_that_it_cites(gateway, ana, scope):
     cited = ana.write("from a handbook", derived_from=["handbook"], scope=scope).id
     bo = gateway.agent("bo", name="scraper")
@@ -87,6 +92,7 @@ def test_nobody_can_destroy_a_memory_by_purging_an_id_that_it_cites(gateway, ana
     assert ana.state(cited) == "active"
 
 
+@each_ledger
 def test_purging_each_page_of_a_search_skips_nothing(ana, bo, admin):
     ana.load([ana.memory(f"note {n}") for n in range(125)])
     bo.write_many([bo.memory(f"note {n}") for n in range(3)])

@@ -4,8 +4,11 @@ import pytest
 
 from memwarden.protocol._endpoints import ENDPOINTS, NEIGHBORS
 
+from ..support.adapters import any_adapter, each_ledger, every_adapter
 from ..support.agents import user
 from ..support.routes import payload_for
+
+pytestmark = each_ledger
 
 BY_ID = ["get", "update", "expire", "revoke", "delete", "purge"]
 ACME = {"kind": "org", "id": "acme"}
@@ -17,6 +20,7 @@ def by_id(agent, operation, memory_id):
     )
 
 
+@every_adapter
 def test_another_subject_or_tenant_cannot_touch_a_private_memory(gateway, ana, bo):
     written = ana.write("Ana's PIN hint is walrus")
     stranger, strangers_admin = gateway.agent("ana", tenant="globex"), gateway.admin(tenant="globex")
@@ -31,6 +35,7 @@ def test_another_subject_or_tenant_cannot_touch_a_private_memory(gateway, ana, b
     assert ana.get(written.id).memory == written.memory
 
 
+@every_adapter
 def test_ids_are_unique_per_tenant(gateway, ana):
     stranger = gateway.agent("ana", tenant="globex")
     ana.write("ours", memory_id="m1")
@@ -105,6 +110,7 @@ def test_a_bound_memory_is_found_only_where_it_was_written(gateway, ana, policy,
     assert elsewhere.end("purge", bound).status == 200
 
 
+@any_adapter
 def test_the_tenant_comes_from_the_header_then_the_context_then_the_default(gateway):
     by_header = gateway.agent(tenant=None, headers={"MGP-Tenant-Id": "société".encode()})
     assert gateway.agent(tenant="société").get(by_header.write().id).memory["backend_ref"]["tenant_id"] == "société"
@@ -113,6 +119,7 @@ def test_the_tenant_comes_from_the_header_then_the_context_then_the_default(gate
     assert gateway.agent().write(backend_ref={"tenant_id": "globex"}).refusal == (403, "tenant_mismatch")
 
 
+@any_adapter
 def test_the_tenant_header_can_be_renamed_and_required(start_gateway):
     gateway = start_gateway(adapter="memory", tenant_header="X-Org", require_tenant_header=True)
     assert gateway.agent().write().error["details"]["field"] == "X-Org"
@@ -167,6 +174,7 @@ def test_no_route_forgets_a_check(start_gateway, adapter, tmp_path):
         sink.rmdir()
 
 
+@any_adapter
 def test_only_the_probes_and_the_docs_need_no_key(start_gateway):
     gateway = start_gateway(adapter="memory", auth_mode="bearer", bearer_token="t")
     paths = gateway.http.get("/openapi.json").json()["paths"]
@@ -175,6 +183,7 @@ def test_only_the_probes_and_the_docs_need_no_key(start_gateway):
     assert gateway.agent(headers={"Authorization": "Bearer t"}).write().status == 200
 
 
+@any_adapter
 def test_a_wrong_key_is_refused_even_where_none_is_needed(gateway):
     assert gateway.agent(key="typo").write().refusal == (401, "unauthenticated")
 
@@ -189,5 +198,6 @@ def test_a_wrong_key_is_refused_even_where_none_is_needed(gateway):
         ({"Host": "[::1]:8080"}, 200),
     ],
 )
+@any_adapter
 def test_web_pages_are_kept_out_when_there_is_no_authentication(start_gateway, headers, status):
     assert start_gateway(adapter="memory").agent(headers=headers).write().status == status

@@ -7,8 +7,11 @@ import pytest
 from memwarden.protocol import AccessDecision
 from memwarden_gateway.policy.cedar import DEFAULT_POLICY, CedarPolicy, InvalidPolicy
 
+from ..support.adapters import any_adapter, each_ledger, every_adapter
 from ..support.agents import user
 from ..support.published import ROOT
+
+pytestmark = any_adapter
 
 # The decimal point keeps the figure from turning up by chance in a random id.
 SALARY = {
@@ -44,6 +47,7 @@ def test_the_permission_table(ana, admin):
 
 
 @pytest.mark.parametrize("label", ["confidential", "restricted"])
+@every_adapter
 def test_a_hidden_figure_is_in_no_field_of_any_reply(gateway, ana, label):
     memory = ana.memory("Ana's salary is 91234.5", memory_id="pay", sensitivity=label, **SALARY)
     hint = {"dedupe_key": "pay"}
@@ -102,6 +106,7 @@ def test_a_merge_keeps_the_higher_label(ana, strategy, labels):
     assert ana.get(replies[0].id).memory["sensitivity"] == "confidential"
 
 
+@each_ledger
 def test_an_admin_can_lower_a_label_and_search_any_subject(ana, admin):
     memory_id = ana.write(sensitivity="restricted").id
     assert admin.found("tea", subject=user("ana")) == ["Ana likes tea"]
@@ -122,6 +127,7 @@ def test_the_summary_view(gateway_with_rule):
     assert ana.write("No summary", sensitivity="confidential").data["return_mode"] == "metadata_only"
 
 
+@every_adapter
 def test_a_denied_view_is_left_out_before_the_limit(gateway_with_rule):
     rule = """@id("eu-only") forbid (principal, action, resource is Memory)
         when { resource.source_kind == "human" && context.data_zone != "eu" };"""
@@ -157,6 +163,7 @@ def test_a_python_hook_decides_and_its_failure_denies(start_gateway, adapter):
     assert {entry["policy_version"] for entry in gateway.admin().entries()} == {"hook-1"}
 
 
+@every_adapter
 def test_a_restricted_memory_that_policy_omits_does_not_move_anothers_score(gateway_with_rule):
     rule = """forbid (principal, action, resource is Memory)
         when { resource.sensitivity == "restricted" && context.requested_action == "search" };"""

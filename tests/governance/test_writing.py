@@ -2,13 +2,17 @@
 
 import pytest
 
+from ..support.adapters import any_adapter, each_ledger, every_adapter
 from ..support.agents import in_parallel, user
+
+pytestmark = each_ledger
 
 
 def evidence(ref):
     return {"kind": "chat_message", "ref": ref}
 
 
+@every_adapter
 def test_a_memory_comes_back_as_it_was_written(ana, adapter):
     memory = ana.memory(
         content={"n": 10**30, "x": 0.1, "none": None, "deep": {"list": [True, "é 😀 \u2028"]}, "": ""},
@@ -34,6 +38,7 @@ def test_a_memory_comes_back_as_it_was_written(ana, adapter):
     assert ana.get(memory["memory_id"]).memory == ana.results("tea")[0]["memory"] == expected
 
 
+@every_adapter
 def test_any_id_round_trips(gateway, ana):
     ids = ["../x", "a/b", "CON", "Case", "case", "' OR 1=1 --", '"]', "%", "名前", " ", "a\r\nb", "1", "01", "x" * 512]
     for memory_id in ids:
@@ -51,6 +56,7 @@ def test_any_id_round_trips(gateway, ana):
         ({"name": "Ána"}, '{"name": "Ána"}'),
     ],
 )
+@any_adapter
 def test_consumable_text(ana, content, text):
     assert ana.call("write", memory={**ana.memory(type="profile"), "content": content}).data["consumable_text"] == text
 
@@ -59,6 +65,7 @@ def test_consumable_text(ana, content, text):
     ("kind", "mode"),
     [("assertion", "asserted"), ("correction", "asserted"), ("confirmation", "confirmed"), ("derived", "derived")],
 )
+@any_adapter
 def test_a_candidate_becomes_a_memory(gateway, ana, kind, mode):
     labels = {"confidence": 0.7, "ttl_seconds": 60, "retention_policy": "time_bound", "sensitivity": "public"}
     memory = ana.propose(
@@ -71,6 +78,7 @@ def test_a_candidate_becomes_a_memory(gateway, ana, kind, mode):
     assert labels.items() <= memory.items()
 
 
+@any_adapter
 def test_the_payloads_hint_outranks_the_candidates(ana):
     own = {"strategy": "create", "dedupe_key": "drink"}
     first = ana.propose(merge_hint=own)
@@ -148,6 +156,7 @@ def test_a_coalesce_window_limits_how_old_a_duplicate_can_be(gateway, ana):
     assert ana.propose(hint=hint).id == second
 
 
+@any_adapter
 def test_reinforcement_raises_confidence_by_its_weight(ana):
     ana.propose(confidence=0.5)
     assert ana.propose(hint={"strategy": "reinforce"}, source_evidence=[evidence("t1")]).memory["confidence"] == 0.55
@@ -166,6 +175,7 @@ def test_recall_does_not_feed_itself(ana, adapter, strategy):
     assert [result["memory"] for result in ana.results("Vim")] == [original.memory]
 
 
+@every_adapter
 def test_parallel_duplicates_make_one_memory(ana):
     hint = {"strategy": "dedupe", "dedupe_key": "k"}
     replies = in_parallel(lambda n: ana.propose(f"tea {n}", hint, source_evidence=[evidence(f"t{n}")]), range(20))
@@ -211,6 +221,7 @@ def test_an_idempotency_key_promises_one_body(ana, bo):
     assert ana.found("likes") == ["Ana likes tea"]
 
 
+@every_adapter
 def test_a_late_retry_neither_shows_nor_revives_what_has_gone(ana):
     def retry():
         return ana.call("write", "r1", candidate=ana.candidate())
@@ -231,6 +242,7 @@ def test_a_retried_update_does_not_undo_a_later_one(ana):
     assert ana.call("update", "r1", memory_id=memory_id, patch={"confidence": 0.1}).memory["confidence"] == 0.9
 
 
+@every_adapter
 def test_a_batch_applies_in_order_and_each_item_stands_alone(ana):
     items = [
         {"memory": ana.memory("one", memory_id="m1")},
@@ -256,6 +268,7 @@ def test_a_batch_applies_in_order_and_each_item_stands_alone(ana):
 
 
 @pytest.mark.parametrize("by", ["write", "patch", "update"])
+@any_adapter
 def test_sending_back_a_memorys_own_time_does_not_defeat_if_match(ana, by):
     read = ana.patch(ana.write().id, confidence=0.1).memory
     hint = {"strategy": "replace", "if_match_updated_at": read["updated_at"]}
@@ -281,6 +294,7 @@ def test_sending_back_a_memorys_own_time_does_not_defeat_if_match(ana, by):
         ),
     ],
 )
+@any_adapter
 def test_equal_words_that_hold_differently_are_separate_memories(gateway, first, second, strategy):
     ana = gateway.agent(session_id="s1")
     ana.write(**first)

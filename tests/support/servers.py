@@ -39,7 +39,9 @@ class Clock:
 
 
 def clean_environment(**extra):
-    return {**{name: value for name, value in os.environ.items() if not name.startswith("MGP_")}, **extra}
+    # Without bytecode, each of a hundred processes would compile the gateway again.
+    dropped = ("MGP_", "PYTHONDONTWRITEBYTECODE")
+    return {**{name: value for name, value in os.environ.items() if not name.startswith(dropped)}, **extra}
 
 
 def eventually(condition, seconds=15):

@@ -2,9 +2,13 @@
 
 import json
 
+from ..support.adapters import each_ledger, every_adapter
 from .helpers import ids, statements, states
 
+pytestmark = each_ledger
 
+
+@every_adapter
 def test_pages_come_in_the_order_of_creation_and_an_update_repeats_nothing(ana):
     written = [ana.write(f"fact {n}", memory_id=f"m{9 - n}").id for n in range(7)]
     seen = []
@@ -32,6 +36,7 @@ def test_the_filter_comes_before_the_limit(ana, bo):
     assert (statements(page["memories"]), "next_token" in page) == (["the one"], False)
 
 
+@every_adapter
 def test_inactive_content_is_shown_only_to_those_who_may_have_it(gateway, ana, admin):
     for verb in ("expire", "revoke", "delete", "purge"):
         ana.end(verb, ana.write(f"text of {verb}", memory_id=verb).id)

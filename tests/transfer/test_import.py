@@ -4,9 +4,12 @@ import itertools
 
 import pytest
 
+from ..support.adapters import each_ledger, every_adapter
 from ..support.agents import in_parallel, user
 from ..support.servers import eventually
 from .helpers import UPSERT, by_id, ids, statements, states
+
+pytestmark = each_ledger
 
 
 def tombstone(caller, memory_id, state):
@@ -14,6 +17,7 @@ def tombstone(caller, memory_id, state):
     return caller.memory("semantic_fact metadata only", memory_id=memory_id, backend_ref=marks)
 
 
+@every_adapter
 def test_a_migration_drops_doubles_and_revives_nothing(gateway, start_gateway):
     source, target = (
         gateway.admin(),
@@ -90,6 +94,7 @@ def test_a_redacted_export_never_overwrites_real_text(ana, admin):
     assert statements(admin.exported()) == ["real", "real"]
 
 
+@every_adapter
 def test_tombstones_change_state_and_keep_the_text_out_of_sight(gateway, ana, admin):
     ends = ["expired", "revoked", "deleted", "purged"]
     for state in ends:
@@ -162,6 +167,7 @@ def test_an_idempotency_key_promises_one_import(ana):
     assert ana.load([ana.memory()], hint).refusal == (409, "idempotency_key_reused")
 
 
+@every_adapter
 def test_parallel_imports_of_one_file_store_it_once(ana):
     memories = [ana.memory(f"tea {n}") for n in range(30)]
     assert {reply.status for reply in in_parallel(lambda _: ana.load(memories), range(6))} == {200}

@@ -5,8 +5,11 @@ import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+from ..support.adapters import each_ledger, every_adapter
 from ..support.agents import in_parallel
 from .helpers import UPSERT, ids, statements, states
+
+pytestmark = each_ledger
 
 
 def test_an_empty_feed_has_a_cursor_and_changes_follow_in_commit_order(ana):
@@ -19,6 +22,7 @@ def test_an_empty_feed_has_a_cursor_and_changes_follow_in_commit_order(ana):
     assert ids(ana.synced(cursor, limit=1)[0]) == [second, first]
 
 
+@every_adapter
 def test_a_replica_hears_of_every_ending_and_of_no_text(ana, bo, admin):
     for verb in ("revoke", "delete", "purge"):
         ana.write("secret text", memory_id=verb)

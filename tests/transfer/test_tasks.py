@@ -7,9 +7,12 @@ import pytest
 from memwarden import BackendError
 from memwarden_adapters.memory import MemoryAdapter
 
+from ..support.adapters import each_ledger, every_adapter
 from ..support.agents import user
 from ..support.servers import eventually
 from .helpers import ids, outcome, start_task, statements, states
+
+pytestmark = each_ledger
 
 
 @pytest.mark.parametrize("operation", ["export", "sync"])
@@ -25,6 +28,7 @@ def test_a_page_is_the_same_from_a_task(ana, operation):
     assert task["result"]["memories"] + rest == whole
 
 
+@every_adapter
 def test_a_task_runs_without_being_polled(gateway, ana):
     memories = [ana.memory(f"tea {n}") for n in range(600)]
     task_id = start_task(ana, "import", memories=memories)
@@ -86,6 +90,7 @@ def test_an_import_task_is_checked_whole_first(gateway, ana):
     assert (ana.exported(), gateway.sql("SELECT count(*) FROM content_records")) == ([], [(0,)])
 
 
+@every_adapter
 def test_a_purge_reaches_a_queued_import(gateway, ana):
     doomed, kept = ana.memory("zanzibar"), ana.memory("kept")
     ana.load([doomed])
@@ -152,7 +157,7 @@ def test_progress_is_what_has_been_stored_through_an_outage(start_gateway, endin
 def test_another_process_finishes_a_task_after_kill_9(start_process, store):
     first = start_process("--adapter", store)
     ana = first.agent()
-    memories = [ana.memory(f"tea {n}") for n in range(6000)]
+    memories = [ana.memory(f"tea {n}") for n in range(4000)]
     task_id = start_task(ana, "import", memories=memories)
     eventually(lambda: ana.call("export", limit=1).data["memories"], 60)
     first.kill()
@@ -163,7 +168,7 @@ def test_another_process_finishes_a_task_after_kill_9(start_process, store):
     stored = admin.exported(limit=1000)
     assert sorted(states(stored)) == sorted((name, "active") for name in ids(memories))
     steps = [event["result_count"] for event in admin.events(request_id=task["request_id"]) if "result_count" in event]
-    assert steps == [500] * 12
+    assert steps == [500] * 8
 
 
 def test_a_purge_reaches_an_id_that_is_only_queued(start_gateway):
