@@ -1,6 +1,5 @@
 """Times audit queries through HTTP. Run by itself, it measures one log, and its verification too."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -81,12 +80,9 @@ def _one_log(folder: Path, count: int, dsn: str | None) -> Report:
     lines = [Line(name, each[count], "{:.1f} ms") for name, each in times.items()]
     command = [*servers.MEMWARDEN, "audit", "verify", *(database or ["--data-dir", str(servers.data_dir(folder))])]
     started = time.perf_counter()
-    verifying = subprocess.Popen(command, stdout=sys.stderr, cwd=folder, env=servers.default_environment())
-    _, verifying.returncode, usage = os.wait4(verifying.pid, 0)
-    if verifying.returncode:
+    if subprocess.run(command, stdout=sys.stderr, cwd=folder, env=servers.default_environment()).returncode:
         raise BenchmarkError("`memwarden audit verify` failed.")
     lines.append(Line("`memwarden audit verify`", time.perf_counter() - started, "{:,.1f} s"))
-    lines.append(Line("Its peak resident memory", usage.ru_maxrss * 1024 / 1e6, "{:,.0f} MB"))
     return Report(f"{count:,} events; median of {_QUERIES_PER_TURN} queries; {machine.describe(folder)}", lines=lines)
 
 

@@ -14,7 +14,8 @@ from .report import Line
 from .workload import OPERATIONS
 
 _OURS, _OURS_LARGE, _OTHERS, _MISSED, _INK, _FAINT = "#0b6bcb", "#7db7f0", "#a9b1bb", "#d1491f", "#1f2328", "#59636e"
-_WIDTH_INCHES = 9.6
+_PLURALS = {"get": "Gets", "search": "Searches", "write": "Writes"}
+_WIDTH_INCHES = 10.5
 _BAR_INCHES = 0.29
 _TITLE_BARS = 2.3
 # One bad miss must not flatten the other bars. Its label has the true figure.
@@ -32,6 +33,8 @@ class _Panel(NamedTuple):
     title: str
     bars: Sequence[_Bar]
     mark: float | None = None
+    # The axis over the longest bar. The rest is for labels.
+    room: float = 1.35
 
 
 def draw(parts: Json, path: Path) -> bool:
@@ -61,7 +64,8 @@ def _throughput(parts: Json) -> list[_Panel]:
         rates = [(name, each[operation]["rate"]) for name, each in part["medians"].items()]
         colours = [_OURS, _OURS_LARGE, *[_OTHERS] * (len(rates) - 2)]
         bars = [_Bar(name, rate, f"{rate:,.0f}", colour) for (name, rate), colour in zip(rates, colours, strict=True)]
-        panels.append(_Panel(f"{operation}/s, {part['ratios'][operation]:.1f}×", bars))
+        bars[0] = bars[0]._replace(label=f"{bars[0].label} ({part['ratios'][operation]:.1f}×)")
+        panels.append(_Panel(f"{_PLURALS[operation]} a second", bars, room=2.1))
     return panels
 
 
@@ -92,7 +96,7 @@ def _draw_panel(axes: Axes, panel: _Panel, *, has_names: bool) -> None:
         axes.axvline(panel.mark, color=_FAINT, linestyle=(0, (3, 3)), linewidth=1)
     axes.set_title(panel.title, loc="left", fontsize=11, fontweight="bold")
     axes.set_yticks(range(len(names)), names if has_names else [""] * len(names))
-    axes.set(xticks=[], xlim=(0, 1.35 * max(*lengths, panel.mark or 0)), ylim=(len(names) - 0.5, -0.5))
+    axes.set(xticks=[], xlim=(0, panel.room * max(*lengths, panel.mark or 0)), ylim=(len(names) - 0.5, -0.5))
     axes.tick_params(length=0, pad=8)
     axes.spines[["top", "right", "bottom"]].set_visible(False)
     axes.spines["left"].set_color(_OTHERS)
