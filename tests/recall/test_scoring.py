@@ -89,3 +89,8 @@ def test_a_long_query_takes_bounded_memory(cy):
         tracemalloc.stop()
     # All the counts at once would take 60 MB.
     assert peak < 20e6
+
+
+def test_the_cosine_of_a_very_short_turn_counts_for_less(cy, score):
+    chat(cy, "Ana: Bye", "Ana: I keep a gecko called Zip")
+    assert score("reptile", [0.55, 0.5]).total.argmax() == 1

@@ -13,6 +13,8 @@ REACH = 2
 _LENT_FORWARD = (0.3, 0.25)
 _LENT_BACK = (0.2, 0.15)
 _LENT_TO_ANSWER = 0.6
+# "Ana: Bye" is close to every query that names Ana, so a turn's cosine counts in full only from this many terms.
+_SUBSTANTIAL = 5
 
 # What is left of a turn's evidence when it seems not to be what the query is after.
 _ENDS_ASKING = 0.85
@@ -39,6 +41,7 @@ class Conversations:
             lent = np.where(traits["asks"][:-1], _LENT_TO_ANSWER, forward) if distance == 1 else forward
             self._shares.append((distance, (together * lent).astype(np.float32), together * np.float32(back)))
         self.window_sizes = self.spread(np.ones(corpus.size, np.float32))
+        self.substance = np.where(is_turn, np.minimum(corpus.lengths / _SUBSTANTIAL, 1), 1).astype(np.float32)
 
         self._fit = np.where(is_turn & traits["ends_asking"], _ENDS_ASKING, 1).astype(np.float32)
         self._fit_for_when = np.where(is_turn & ~traits["tells_time"], self._fit * _TELLS_NO_TIME, self._fit)

@@ -143,7 +143,7 @@ def _rarity(holders: int, size: int) -> float:
 
 def _worth_of_a_use(corpus: Corpus) -> Floats:
     relative_lengths = corpus.lengths * (corpus.size / max(int(corpus.lengths.sum()), 1))
-    return (1 / (1 - _LENGTH_COST + _LENGTH_COST * relative_lengths)).astype(np.float32)
+    return np.asarray(1 / (1 - _LENGTH_COST + _LENGTH_COST * relative_lengths), np.float32)
 
 
 def _meaning(similarity: Floats, floor: float, has_words: NDArray[np.bool_], conversations: Conversations) -> Floats:
@@ -153,7 +153,7 @@ def _meaning(similarity: Floats, floor: float, has_words: NDArray[np.bool_], con
     closeness = np.fmax((similarity - floor) * (slope * _MEANING) + _MEANING_AT_FLOOR * _MEANING, 0)
     is_close = similarity >= floor
     if conversations.exist:
-        closeness, near_close = conversations.spread(np.array([closeness, is_close], np.float32))
+        closeness, near_close = conversations.spread(np.array([closeness * conversations.substance, is_close]))
         closeness, is_close = closeness / conversations.window_sizes, near_close > 0
     meaning: Floats = closeness * (has_words | is_close)
     return meaning
