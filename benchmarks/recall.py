@@ -28,7 +28,8 @@ _LIMIT = 10
 _BATCH = 100
 _MODEL = "Xenova/all-MiniLM-L6-v2"
 _WITH_MODEL = "Memwarden with MiniLM"
-_REFERENCE_ADAPTERS = ("memory", "graph")
+# Its graph adapter recalls next to nothing here: 0.02, against 0.47.
+_REFERENCE_ADAPTER = "memory"
 _PATIENCE_SECONDS = 600
 
 
@@ -70,15 +71,13 @@ def measure(folder: Path, reference: Path) -> dict[str, dict[str, float]]:
     conversations = [locomo.read(file) for file in sorted(folder.glob("*.json"))]
     if not conversations:
         raise BenchmarkError(f"{folder} holds no JSON file.")
-    peer = f"mgp-gateway {machine.version_of_reference(reference)}"
+    peer = f"mgp-gateway {machine.version_of_reference(reference)}, {_REFERENCE_ADAPTER}"
     # First, since it is the likeliest not to start.
     with_model = _served(conversations, _WITH_MODEL, lambda home: servers.memwarden(home, "--embedding-model", _MODEL))
     ours = _served(conversations, "Memwarden", servers.memwarden)
-    starters = {f"{peer}, {name}": partial(servers.reference, reference, name) for name in _REFERENCE_ADAPTERS}
-    peers = {name: _served(conversations, name, start) for name, start in starters.items()}
-    better = max(peers, key=lambda name: peers[name]["all"])
+    theirs = _served(conversations, peer, partial(servers.reference, reference, _REFERENCE_ADAPTER))
     plain = _recalls([answer for conversation in conversations for answer in _by_bm25(conversation)])
-    return {"Memwarden": ours, _WITH_MODEL: with_model, better: peers[better], "Plain BM25": plain}
+    return {"Memwarden": ours, _WITH_MODEL: with_model, peer: theirs, "Plain BM25": plain}
 
 
 def connect(port: int) -> MGPClient:
