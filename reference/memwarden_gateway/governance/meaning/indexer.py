@@ -58,17 +58,14 @@ class Indexer:
         """Only a start changes the store's model, so two gateways that differ do not take turns."""
         model = self._model
 
-        def claim(session: Session) -> bool:
-            is_new = not vectors.is_indexed_with(session, model.key)
-            if is_new:
+        def claim(session: Session) -> None:
+            if not vectors.is_indexed_with(session, model.key):
                 vector_progress.start_again(session)
             vectors.store_model(session, model.stored)
             # The last holder may have been killed.
             vector_progress.lead(session, self._name, self._basis(model.policy), self._clock() + _LEASE)
-            return is_new and not catalog.is_empty(session)
 
-        if await self._ledger.keep_books(claim):
-            log.info("the store will be indexed in the background", model=model.stored.name)
+        await self._ledger.keep_books(claim)
         await self._look_at_store()
 
     def want(self, tenant: str, partition: str, ids: Iterable[str]) -> None:
@@ -78,13 +75,13 @@ class Indexer:
     async def run(self) -> None:
         try:
             while True:
+                await asyncio.sleep(_LOOK_EVERY_SECONDS)
                 try:
                     await self._round()
                 except _Interrupted:
                     pass
                 except Exception as error:
                     log.warning("indexing will try again", cause=type(error).__name__)
-                await asyncio.sleep(_LOOK_EVERY_SECONDS)
         finally:
             with suppress(BackendError):
                 await self._ledger.keep_books(partial(vector_progress.resign, owner=self._name), scope=__name__)
@@ -227,7 +224,7 @@ class Indexer:
         self._embedded += len(rows)
         if rows and time.monotonic() >= self._next_log:
             self._next_log = time.monotonic() + _LOG_EVERY_SECONDS
-            log.info("indexing", embedded=self._embedded)
+            log.info("indexing by meaning", model=model.stored.name, embedded=self._embedded)
 
 
 def _still_served(session: Session, tenant: str, entries: list[Entry]) -> list[Entry]:
