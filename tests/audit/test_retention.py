@@ -1,10 +1,9 @@
 import json
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
-from memwarden_gateway.cli import retention
+from memwarden_gateway.cli import app
 from memwarden_gateway.settings import SettingsError, load_settings
 
 from ..cli.conftest import at
@@ -200,8 +199,7 @@ def test_gateways_that_sweep_one_store_at_once_end_each_memory_once(keeping, sta
 
 
 def test_the_commands_show_and_then_sweep(keeping):
-    gateway, app = keeping("1d"), typer.Typer()
-    retention.register(app)
+    gateway = keeping("1d")
     for tenant in ("acme", "globex"):
         gateway.agent(tenant=tenant).write(memory_id="[bold]m")
     gateway.clock.advance(DAY)
