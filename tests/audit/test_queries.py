@@ -7,7 +7,7 @@ from alembic import command
 from alembic.config import Config
 
 from memwarden_gateway.clock import SECOND, format_time
-from memwarden_gateway.ledger import audit_log, migrations
+from memwarden_gateway.ledger import migrations
 
 from ..cli.conftest import at
 from ..support.agents import user
@@ -85,9 +85,7 @@ def test_the_migration_indexes_earlier_events_as_the_gateway_would(start, ledger
         {"since": format_time(5 * SECOND), "until": format_time(6 * SECOND)},
     ],
 )
-def test_a_rare_event_is_found_without_reading_the_log(start, filters, monkeypatch):
-    monkeypatch.setattr(audit_log, "_WORTH_COUNTING", 100)
-    monkeypatch.setattr(audit_log, "_counter", audit_log._counter.__wrapped__)
+def test_a_rare_event_is_found_without_reading_the_log(start, filters):
     gateway, steps = start("memory"), []
     record(gateway, (event(number * SECOND, "deny" if number == 5 else "allow") for number in range(5000)))
     gateway.gateway.services.ledger.database._writer.set_progress_handler(lambda: steps.append(1), 100)

@@ -29,8 +29,8 @@ _STORED = Statement(
 )
 
 NOT_ALLOW = ("deny", "redact", "summarize")
-# How far two indexes are counted, to learn which is the shorter to walk.
-_WORTH_COUNTING = 20_000
+# How far indexes are counted, to learn which is the shortest to walk.
+_WORTH_COUNTING = (100, 2_000, 20_000)
 _REMEMBERED_TAGS = 8192
 
 
@@ -146,7 +146,7 @@ def names_in(header: Json, details: Json) -> Iterator[tuple[tuple[str, ...], boo
 def tags_for(
     hasher: Hasher, filters: AuditFilters, subject: Subject | None, *, as_agent: bool, showings_too: bool
 ) -> list[Tag]:
-    """The most selective comes first, since `find` walks that one."""
+    """The likeliest to be selective comes first, since `find` walks that one if all are long."""
 
     def named(kind: str, value: str | None, *, is_direct: bool = True) -> list[Tag]:
         return [Tag(hasher.tag(kind, value), is_direct)] if value else []
@@ -179,7 +179,9 @@ def find(
     ranges = stretches(session, tenant, period, after, until) if period else [(after, until)]
     indexes = [_Index(f"tag_{place}", tag.is_direct) for place, tag in enumerate(wanted)]
     if decision in NOT_ALLOW:
-        indexes = _with_decision(session, indexes, {**values, "after": ranges[0][0], "until": until})
+        indexes.insert(0, _Index("decision"))
+    if len(indexes) > 1:
+        indexes = _shortest_first(session, indexes, {**values, "after": ranges[0][0], "until": until})
     statement = _finder(tuple(indexes), newest, only_allowed=decision == "allow", is_timed=period is not None)
     rows: list[Row] = []
     for start, end in reversed(ranges) if newest else ranges:
@@ -205,12 +207,13 @@ class _Index(NamedTuple):
         ]
 
 
-def _with_decision(session: Session, by_tag: list[_Index], values: Json) -> list[_Index]:
-    """Denials are usually rarer than anything else, but one stranger can make them most of the log."""
-    by_decision = _Index("decision")
-    if by_tag and session.all(_counter(by_tag[0]), **values) < session.all(_counter(by_decision), **values):
-        return [*by_tag, by_decision]
-    return [by_decision, *by_tag]
+def _shortest_first(session: Session, indexes: list[_Index], values: Json) -> list[_Index]:
+    """Any filter may be the rare one. Counting goes in steps, so that a short index saves counting a long one."""
+    for most in _WORTH_COUNTING:
+        counts = {index: session.all(_counter(index), most=most, **values)[0][0] for index in indexes}
+        if counts[shortest := min(indexes, key=counts.__getitem__)] < most:
+            return [shortest, *(index for index in indexes if index != shortest)]
+    return indexes
 
 
 def _in_range(sequence: ColumnElement[int]) -> list[ColumnElement[bool]]:
@@ -220,7 +223,7 @@ def _in_range(sequence: ColumnElement[int]) -> list[ColumnElement[bool]]:
 @cache
 def _counter(index: _Index) -> Statement:
     table, conditions = index.rows()
-    some = select(table.c.sequence).where(*conditions, *_in_range(table.c.sequence)).limit(_WORTH_COUNTING)
+    some = select(table.c.sequence).where(*conditions, *_in_range(table.c.sequence)).limit(bindparam("most"))
     return Statement(select(func.count()).select_from(some.subquery()))
 
 
