@@ -34,7 +34,8 @@ _WRITER_PRAGMAS = (
     "fullfsync = ON",
     "secure_delete = ON",
     "cache_size = -32768",
-    "wal_autocheckpoint = 8192",
+    # Commits wait for a checkpoint, and the longer the log, the more of its pages are copies of the same few.
+    "wal_autocheckpoint = 32768",
 )
 
 

@@ -38,6 +38,7 @@ from .identity import Caller, Identity, unauthenticated
 from .importing import import_memories
 from .neighbors import neighbors
 from .operation import Handlers, Request, Services
+from .pacing import next_stage
 from .proof import routes as proof
 from .purge import purge
 from .review import routes as review
@@ -106,6 +107,7 @@ class Gateway:
         except InvalidObjectError as error:
             _require_known(identity)
             raise throttled or error from None
+        await next_stage()
         may_commit_often = endpoint is endpoints.WRITE_BATCH or endpoint.name.startswith("ext/")
         if may_commit_often and not throttled and await self._door.has_lapsed(identity):
             identity = identity.lapsed()

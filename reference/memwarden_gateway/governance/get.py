@@ -5,6 +5,7 @@ from memwarden.protocol import AccessDecision, GetPayload
 from . import reach
 from .content import wire_form
 from .operation import Operation
+from .pacing import next_stage
 from .views import Rendered
 
 
@@ -12,6 +13,7 @@ async def get(op: Operation, payload: GetPayload) -> Rendered:
     entry = await op.existing_entry(payload.memory_id, to_change=False)
     reach.require_findable(op.caller, entry)
     decision = op.require("view", entry)
+    await next_stage()
     view = op.show_on_wire(entry, await op.load_as(wire_form, entry), decision)
     op.rely_on_standing([entry])
     if view["return_mode"] != decision.return_mode:

@@ -1,6 +1,6 @@
 """The write operation: find the memory that this one repeats, if any, and apply the merge hint."""
 
-from memwarden.protocol import Memory, MergeHint, WritePayload
+from memwarden.protocol import Json, Memory, MergeHint, WritePayload
 
 from ..clock import SECOND, parse_time
 from ..contract.validation import conform
@@ -10,6 +10,7 @@ from .describing import describe
 from .incoming import merge_hint_of, proposed_memory
 from .merging import KEEP_CONTENT, RESOLUTIONS, combine
 from .operation import Operation
+from .pacing import next_stage
 from .refusals import conflict, require_active
 from .replay import first_answer, remember_answer, retry_key
 from .saving import require_allowed, save
@@ -25,8 +26,9 @@ async def write(op: Operation, payload: WritePayload) -> Rendered:
     key = retry_key(op, payload, given_id, hint.idempotency_key)
     if repeated := await first_answer(op, "write", key):
         view, resolution = repeated
-        return Rendered(**view.to_wire(), resolution=resolution)
+        return _result(view.to_wire(), resolution)
 
+    await next_stage()
     memory = proposed_memory(op, payload, hint)
     incoming = Version(describe(op, memory), memory)
     require_allowed(op, "write", incoming.entry)
@@ -41,7 +43,11 @@ async def write(op: Operation, payload: WritePayload) -> Rendered:
         entry = await save(op, "write", incoming, None)
         resolution = "superseded" if entry.superseded_by else "created"
     remember_answer(op, key, entry.memory_id, resolution)
-    return Rendered(**op.show_on_wire(entry, memory.to_wire(), op.decide("view", entry)), resolution=resolution)
+    return _result(op.show_on_wire(entry, memory.to_wire(), op.decide("view", entry)), resolution)
+
+
+def _result(view: Json, resolution: str) -> Rendered:
+    return Rendered(**view | {"resolution": resolution})
 
 
 async def find_same_id(op: Operation, memory_id: str, hint: MergeHint) -> Entry | None:

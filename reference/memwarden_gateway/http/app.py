@@ -1,7 +1,7 @@
 """The ASGI application.
 
-It takes the POST operations itself and hands the rest to FastAPI. The gateway does its own validation and error
-handling, so FastAPI's layers would only add to the cost of every request.
+It takes the POST operations itself and hands the rest to Starlette. The gateway does its own validation and error
+handling, so a framework's layers would only add to the cost of every request.
 """
 
 import asyncio
@@ -22,7 +22,7 @@ from ..governance.performer import internal_error
 from . import replies
 from .browser_guard import browser_refusal
 from .pages import create_pages
-from .request_log import RequestLog, note_request
+from .request_log import RequestLog, answering
 from .requests import Headers, body_of, credential_of, parse, request_id_of, tenant_of
 
 _ENVELOPED = {endpoint.path: endpoint for endpoint in ENDPOINTS}
@@ -60,7 +60,8 @@ class Application:
         gateway, settings, started = self._gateway, self._gateway.settings, time.perf_counter()
         operation = scope["path"].removeprefix("/mgp/")
         identity, unchecked = UNKNOWN, None
-        request_id = logged_id = None
+        request_id = document = None
+        task = asyncio.current_task()
         try:
             try:
                 identity = await gateway.identify(credential_of(headers))
@@ -71,7 +72,7 @@ class Application:
             is_large = len(body) > _LIGHT_BODY_BYTES
             document = await asyncio.to_thread(parse, body, settings) if is_large else parse(body, settings)
             if request_id := request_id_of(document, settings):
-                logged_id = note_request(request_id, document)
+                answering[task] = (request_id, document)
             if unchecked:
                 raise unchecked
             reply = await self._answer(scope, headers, document, identity, is_large)
@@ -82,10 +83,12 @@ class Application:
             # A stranger learns nothing of what was wrong with its request.
             failure = failure if identity.role else unchecked or unauthenticated(identity.problem)
             reply = replies.failure(failure, request_id)
+        finally:
+            answering.pop(task, None)
         seconds = time.perf_counter() - started
         gateway.metrics.count_request(operation, reply.status, seconds)
         if self._log:
-            self._log.add(operation, reply, logged_id or reply.request_id, identity.credential, seconds)
+            self._log.add(operation, reply, document, identity.credential, seconds)
         return reply
 
     async def _answer(

@@ -7,7 +7,6 @@ import asyncio
 import json
 import re
 from contextlib import suppress
-from contextvars import ContextVar
 from hashlib import sha256
 from typing import Any, TextIO
 
@@ -32,7 +31,8 @@ _PLAIN = (
     "reason=%(reason)s credential=%(credential)s duration_ms=%(duration_ms).1f\n"
 )
 
-_answering: ContextVar[tuple[object, str] | None] = ContextVar("answering", default=None)
+answering: dict[object, tuple[str, Any]] = {}
+"""For each task that is answering a request, the request's id and document."""
 
 
 class RequestLog:
@@ -47,7 +47,7 @@ class RequestLog:
         )
         self._unwritten = ""
 
-    def add(self, operation: str, reply: Reply, request_id: str, credential: str, seconds: float) -> None:
+    def add(self, operation: str, reply: Reply, document: Any, credential: str, seconds: float) -> None:
         if reply.status < self._least_status:
             return
         if not self._unwritten:
@@ -55,7 +55,7 @@ class RequestLog:
         self._unwritten += self._template % {
             "timestamp": format_time(system_clock()),
             "level": "warning" if reply.status >= 500 else "info",
-            "request_id": json.dumps(request_id),
+            "request_id": json.dumps(_loggable(reply.request_id, document)),
             "operation": operation,
             "status": reply.status,
             "reason": json.dumps(reply.reason) if reply.reason else "null",
@@ -73,18 +73,11 @@ class RequestLog:
             self._stream.flush()
 
 
-def note_request(request_id: str, document: Any) -> str:
-    """Returns the id as it is logged."""
-    logged = _loggable(request_id, document)
-    _answering.set((asyncio.current_task(), logged))
-    return logged
-
-
 def add_request_id(_: object, __: str, line: EventDict) -> EventDict:
-    """A structlog processor. A task that a request started inherits its context, but may serve others."""
+    """A structlog processor. A task that a request started may serve others, so its lines get no id."""
     with suppress(RuntimeError):
-        if (answering := _answering.get()) and answering[0] is asyncio.current_task():
-            line["request_id"] = answering[1]
+        if request := answering.get(asyncio.current_task()):
+            line["request_id"] = _loggable(*request)
     return line
 
 
