@@ -127,7 +127,7 @@ class Analyser:
         tokens: list[int] = []
         for spaced, unspaced in _TOKEN.findall(text):
             if spaced:
-                parts = [(self._stem(word), word not in self._stop_words) for word in map(_fold, _SPLIT_JOINED(spaced))]
+                parts = [(self._term(word), _fold(word) not in self._stop_words) for word in _SPLIT_JOINED(spaced)]
                 clauses.append(_clause(spaced.lower(), parts))
                 sequence += [stem for stem, _ in parts]
                 indexed += clauses[-1].terms
@@ -144,6 +144,12 @@ class Analyser:
                 tokens += map(_token, terms)
                 clauses += [_clause(term, [(term, True)]) for term in (pairs or characters) + _LONE_HAN(unspaced)]
         return _Chunk("".join(f"{part} " for part in sequence), tuple(indexed), tuple(clauses), _pack(tokens))
+
+    def _term(self, word: str) -> str:
+        if self.language == "english":
+            return self._stem(_fold(word))
+        # Other languages' endings are told by their accents.
+        return _fold(self._stem(word.lower().replace("’", "'")))
 
     def _stem(self, word: str) -> str:
         if len(word) > _LONGEST_TERM:

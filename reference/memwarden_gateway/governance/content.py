@@ -1,6 +1,5 @@
 """Moves content in and out of backends, in step with the ledger's commits."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import suppress
@@ -158,10 +157,7 @@ class ContentStore:
             work.append(put_vectors)
         for backend, records in by_backend.items():
             if joined := self._joined(backend):
-                is_light = sum(len(record.text) for record in records) <= LIGHT_TEXT
-                work.append(
-                    joined.stage_add(records) if is_light else await asyncio.to_thread(joined.stage_add, records)
-                )
+                work.append(joined.stage_add(records))
             else:
                 work.append(await self._add_outside(pending, backend, records))
         work += self._stage_discards(pending)

@@ -97,8 +97,11 @@ class Ranking:
             return None
         finally:
             op.services.shelves.reweigh(shelves)
-        self.used_meaning = by_shelf is not None
-        return None if by_shelf is None else corpus.in_rows(by_shelf)
+        if by_shelf is None:
+            return None
+        self.used_meaning = True
+        self.failure = op.services.meaning.shortfall(op, shelves, by_shelf, corpus.in_rows)
+        return corpus.in_rows(by_shelf)
 
 
 def _corpus(op: Operation, criteria: Criteria, shelves: Sequence[Shelf]) -> Corpus:
