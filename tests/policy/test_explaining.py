@@ -117,7 +117,7 @@ def test_check_gives_each_bad_rule_its_line(tmp_path):
 def test_check_accepts_what_show_prints_and_notes_what_a_file_leaves_out(tmp_path):
     file, text = tmp_path / "mine.cedar", run("show").stdout
     file.write_text(text)
-    assert run("check", file).stdout == f"{file} is valid: 9 rules, version {CedarPolicy().version}\n"
+    assert run("check", file).stdout == f"{file} is valid: 10 rules, version {CedarPolicy().version}\n"
     file.write_text(text[: text.index('@id("administer")')] + "forbid (principal == ?principal, action, resource);")
     assert "denied: manage_keys, subject_access, erase, legal_hold." in run("check", file).stdout
     assert "is a template" in run("check", file).stdout

@@ -76,6 +76,14 @@ def test_a_text_that_the_endpoint_refuses_holds_up_no_other(start_remote, endpoi
     eventually(lambda: indexed(gateway) == {"coffee", "tea"} and ana.found("chai") == ["tea"])
 
 
+def test_a_text_that_fails_now_and_then_is_not_taken_for_refused(start_remote, endpoint):
+    # The write, the indexer's batch, and its first try alone.
+    endpoint.status = lambda texts: 500 if "tea" in texts and endpoint.texts.count("tea") <= 3 else 200
+    gateway = start_remote(adapter="memory")
+    written = gateway.agent().write("tea")
+    eventually(lambda: indexed(gateway) == {written.id})
+
+
 def test_only_the_start_of_a_long_text_is_sent(start_remote, endpoint):
     ana = start_remote(adapter="memory", embedding_max_chars=7).agent()
     ana.write("tea tea " + "coffee " * 50_000)

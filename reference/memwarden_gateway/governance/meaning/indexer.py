@@ -163,29 +163,27 @@ class Indexer:
                 await self._fill(tenant, ids[start : start + BATCH])
 
     async def _fill(self, tenant: str, ids: Sequence[str]) -> None:
+        # Endpoints fail in many ways at a text that they dislike, and one such text must not stop the rest.
+        if await self._try_to_fill(tenant, ids):
+            for memory_id in ids:
+                alone = partial(self._try_to_fill, tenant, [memory_id])
+                # Twice, since one failure may be the tail of an outage.
+                if await alone() and (refused := await alone()):
+                    log.warning("the embedding model refused a memory")
+                    self._refused[refused[0].body_hash] = True
+                    await self._keep(tenant, [memory_id], [], ())
+
+    async def _try_to_fill(self, tenant: str, ids: Sequence[str]) -> list[Entry]:
+        """Returns those that the model failed at, although it is answering."""
         entries, texts = await self._texts(tenant, ids)
         try:
             embedded = await self._model.embed(texts) if texts else ()
         except EmbeddingFailed:
-            # Endpoints fail in many ways at a text that they dislike, and one such text must not stop the rest.
-            for memory_id in ids:
-                await self._fill_alone(tenant, memory_id)
-        else:
-            await self._keep(tenant, ids, entries, embedded)
-
-    async def _fill_alone(self, tenant: str, memory_id: str) -> None:
-        if not await self._model.is_answering():
-            raise _Interrupted
-        entries, texts = await self._texts(tenant, [memory_id])
-        try:
-            embedded = await self._model.embed(texts) if texts else ()
-        except EmbeddingFailed as error:
             if not await self._model.probe():
                 raise _Interrupted from None
-            log.warning("the embedding model refused a memory", cause=str(error))
-            self._refused[entries[0].body_hash] = True
-            entries, embedded = [], ()
-        await self._keep(tenant, [memory_id], entries, embedded)
+            return entries
+        await self._keep(tenant, ids, entries, embedded)
+        return []
 
     async def _texts(self, tenant: str, ids: Sequence[str]) -> tuple[list[Entry], list[str]]:
         """Of those that need a vector now. The catalog is read last, so nothing is sent that has been withdrawn."""
