@@ -1,10 +1,8 @@
 """A first model, or another one, on a store that already holds memories."""
 
-import numpy as np
 import pytest
 
 from memwarden_gateway.governance.meaning import indexer
-from memwarden_gateway.governance.meaning.service import Meaning
 
 from ..support.servers import eventually
 from .helpers import failures, indexed, owed, search_modes
@@ -18,18 +16,13 @@ def models(gateway):
     return gateway.sql("SELECT count(DISTINCT model), count(*) FROM vectors")[0]
 
 
-@pytest.fixture
-def shortfalls(monkeypatch):
-    """What each search could have said of vectors that it lacked."""
-    noted, similarities = [], Meaning.similarities
-
-    async def noting(meaning, op, text, shelves):
-        found = await similarities(meaning, op, text, shelves)
-        noted.append(meaning.shortfall(op, shelves, found, np.concatenate))
-        return found
-
-    monkeypatch.setattr(Meaning, "similarities", noting)
-    return noted
+def test_a_search_is_partial_only_for_vectors_of_what_it_could_find(start_gateway, start_remote, no_indexer):
+    plain = start_gateway()
+    plain.agent(session_id="own").write("tea", retention_policy="session_bound")
+    plain.agent().write("coffee", sensitivity="confidential")
+    gateway = start_remote(plain.data_dir)
+    assert "not yet indexed" in failures(gateway.agent(session_id="own"), "chai")[0]
+    assert failures(gateway.agent(session_id="other"), "chai") == []
 
 
 @pytest.mark.parametrize("adapter", ["sqlite", "file", "postgres"])
@@ -49,7 +42,7 @@ def test_a_first_model_indexes_every_tenant_and_what_other_gateways_write(
     assert len(endpoint.texts) == len(set(endpoint.texts))
 
 
-def test_a_search_during_a_re_index_neither_waits_nor_mixes_models(start_remote, endpoint, shortfalls):
+def test_a_search_during_a_re_index_neither_waits_nor_mixes_models(start_remote, endpoint):
     old = start_remote()
     old.agent().write("tea")
     old.agent().write("secret", sensitivity="restricted")
@@ -59,11 +52,11 @@ def test_a_search_during_a_re_index_neither_waits_nor_mixes_models(start_remote,
     ana = gateway.agent()
     # With no floor, a vector of the old model would be found by about half of these.
     assert [ana.found(f"query{number}") for number in range(12)] == [[]] * 12
-    assert (ana.found("tea now"), shortfalls[-1].details["reason"]) == (["tea"], "indexing")
+    assert ana.found("tea now") == ["tea"] and "not yet indexed" in failures(ana, "tea now")[0]
     assert owed(gateway) == 2
     endpoint.released.set()
     eventually(lambda: owed(gateway) == 0)
-    assert (ana.found("chai"), shortfalls[-1], models(gateway)) == (["tea"], None, (1, 1))
+    assert (ana.found("chai"), failures(ana, "chai"), models(gateway)) == (["tea"], [], (1, 1))
 
 
 def test_the_later_of_two_gateways_has_its_model_and_the_other_says_so(start_remote, endpoint):
