@@ -49,6 +49,17 @@ def test_a_fault_loses_no_write_and_the_vector_comes_later(start_remote, endpoin
     assert (ana.found("chai"), owed(gateway)) == (["Ana likes tea"], 0)
 
 
+def test_a_search_waits_for_the_model_no_longer_than_it_asked(start_remote, endpoint):
+    ana = start_remote(adapter="memory", embedding_timeout_seconds=60).agent()
+    ana.write("Ana likes tea")
+    assert ana.found("tea")
+    endpoint.holds = lambda texts: True
+    page = ana.call("search", query="likes", timeout_ms=50).data
+    assert (len(page["results"]), page["results"][0]["retrieval_mode"]) == (1, "lexical")
+    assert "in time" in page["partial_failure"]["failed_backends"][0]["message"]
+    endpoint.released.set()
+
+
 def test_an_endpoint_that_asks_for_a_rest_gets_it(start_remote, endpoint):
     ana = start_remote(adapter="memory").agent()
     endpoint.status, endpoint.headers = lambda texts: 429, {"Retry-After": "60"}

@@ -31,7 +31,7 @@ _WHOLE_STORE = -1
 _MOST_SCOPES = 64
 _BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # Truncating a file would take a lock that stops readers.
-_VACUUM = f"VACUUM (INDEX_CLEANUP ON, TRUNCATE OFF) {', '.join(tables.metadata.tables)}"
+_VACUUM = f"VACUUM (INDEX_CLEANUP ON, TRUNCATE OFF) {', '.join([*tables.metadata.tables, 'vectors'])}"
 
 
 @contextmanager

@@ -91,14 +91,17 @@ class Ranking:
     ) -> NDArray[np.float32] | None:
         assert op.services.meaning is not None
         try:
-            by_shelf = await op.services.meaning.similarities(op, criteria.text, shelves)
+            async with asyncio.timeout(criteria.deadline_seconds):
+                by_shelf = await op.services.meaning.similarities(op, criteria.text, shelves)
+        except TimeoutError:
+            message = "The embedding model did not answer in time, so this search went by words alone."
+            self.failure = backend_error("embedder", "timeout", message, retryable=True)
+            return None
         except BackendError as error:
             self.failure = error
             return None
         finally:
             op.services.shelves.reweigh(shelves)
-        if by_shelf is None:
-            return None
         self.used_meaning = True
         self.failure = op.services.meaning.shortfall(op, shelves, by_shelf, corpus.in_rows)
         return corpus.in_rows(by_shelf)
