@@ -14,6 +14,7 @@ from .content import LIGHT_TEXT, damaged, wire_form
 from .criteria import Criteria, read_criteria
 from .matching import Finder, score_kind_of
 from .operation import Operation
+from .pacing import next_stage
 from .recall.explaining import explain
 from .search_space import Match
 from .tokens import make_token, read_token, short_hash
@@ -74,6 +75,7 @@ async def find_page(op: Operation, payload: SearchPayload) -> Found:
     lost: list[Entry] = []
     while True:
         matches = await finder.matches(len(progress.seen), progress.covers) if criteria.text else []
+        await next_stage()
         page = _within_size(matches[: criteria.limit], op.services.settings.max_body_bytes)
         entries = [match.entry for match in page]
         memories = await op.load_intact_as(wire_form, entries)
@@ -82,6 +84,7 @@ async def find_page(op: Operation, payload: SearchPayload) -> Found:
         lost += newly_lost
         progress.add(newly_lost)
     lost += await finder.unranked()
+    await next_stage()
 
     def results_of_page() -> list[Json]:
         return [_result(op, match, memories[match.entry.memory_id], criteria.clauses) for match in page]

@@ -77,8 +77,10 @@ async def _serve(settings: Settings, listener: socket.socket, on_ready: Callable
         # Once stopped, uvicorn raises the signal again. The default handlers would then skip closing the store.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, server.handle_exit)
+        # The others take a few milliseconds each when first used.
         for endpoint in ENDPOINTS:
-            validator_of(request_model(endpoint))
+            if not endpoint.name.startswith("ext/"):
+                validator_of(request_model(endpoint))
         # What was loaded at start-up lives for good, and need not be walked by every collection.
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)

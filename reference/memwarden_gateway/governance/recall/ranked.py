@@ -14,6 +14,7 @@ from memwarden_adapters.router import backend_error
 from ...ledger.catalog import Entry
 from ..criteria import Criteria
 from ..operation import Operation
+from ..pacing import next_stage
 from .corpus import Corpus, Layout
 from .scoring import Query, Scores, score
 from .shelf import Shelf
@@ -57,10 +58,12 @@ class Ranking:
         similarity = await ranking._similarity(op, criteria, shelves, corpus) if services.meaning else None
         least_similarity = services.settings.embedding_min_similarity if services.meaning else 1.0
         query = Query(criteria.text, criteria.clauses, services.shelves.analyser, least_similarity)
+        await next_stage()
         is_light = sum(shelf.tokens.size + 200 for shelf in shelves) * len(query.clauses) <= _LIGHT_SCORING
         scores = (
             score(corpus, query, similarity) if is_light else await asyncio.to_thread(score, corpus, query, similarity)
         )
+        await next_stage()
         total, passing = scores.total, [passing_filters(criteria, shelf) for shelf in shelves]
         if any(mask is not None for mask in passing):
             masks = zip(shelves, passing, strict=True)
