@@ -224,7 +224,7 @@ def test_the_recall_command(gateway, ana, cli):
 
     assert rows() == [f"walrus {percentage} walrus"]
     assert rows("--turns", 1) == ["two before two", *rows(), "four after [bold]four\\x1b[2J"]
-    assert rows("--explain")[1].startswith(f"why {result['explanation']} (words ")
+    assert rows("--explain")[1] == f"why {result['explanation']}"
     assert json.loads(recall("--json")) == [result]
     (fuller,) = json.loads(recall("--json", "--turns", 1))
     assert fuller.keys() - result.keys() == {"before", "after", "score_parts"}

@@ -16,6 +16,7 @@ import uvicorn
 from memwarden_gateway.assembly import open_gateway
 from memwarden_gateway.clock import SECOND, format_time, parse_time
 from memwarden_gateway.http.app import Application
+from memwarden_gateway.http.connection import Connection
 from memwarden_gateway.ledger.verification import verify_chains
 from memwarden_gateway.settings import Settings
 
@@ -113,7 +114,12 @@ class ThreadGateway(_Running):
             async with open_gateway(self.settings, **self._parts) as self.gateway:
                 self._loop = asyncio.get_running_loop()
                 config = uvicorn.Config(
-                    Application(self.gateway), lifespan="off", ws="none", log_config=None, access_log=False
+                    Application(self.gateway),
+                    http=Connection,
+                    lifespan="off",
+                    ws="none",
+                    log_config=None,
+                    access_log=False,
                 )
                 self._server = _QuickToStop(config)
                 self._server.stopping = asyncio.Event()

@@ -41,6 +41,7 @@ _BREAK = "|"
 _LONGEST_CACHED = 32
 _MOST_CACHED = 50_000
 _LONGEST_TERM = 64
+_FEW_CLAUSES = 32
 NO_LANGUAGE = "none"
 
 
@@ -162,6 +163,9 @@ class Analyser:
 
 def words_among(clauses: Sequence[Clause], tokens: bytes) -> list[str]:
     """The query's words that a text holds, given its tokens."""
+    if len(clauses) > _FEW_CLAUSES:
+        held = set(memoryview(tokens).cast("q"))
+        clauses = [clause for clause in clauses if held.issuperset(clause.tokens)]
     return [clause.word for clause in clauses if clause.packed in tokens]
 
 

@@ -78,7 +78,7 @@ def recall(
 
     def search(client: "MGPClient") -> "Sequence[SearchResult]":
         memories = client.bind(agent=agent, subject=subject, tenant=tenant)
-        if turns or explain:
+        if turns:
             return memories.recall_with_turns(query, limit=limit, turns_before=turns, turns_after=turns)
         # Any MGP gateway answers this one.
         return memories.recall(query, limit=limit)
@@ -100,8 +100,7 @@ def _rows(result: "SearchResult", explain: bool) -> Iterator[tuple[str, str, str
     yield from ((turn.memory_id, "before", turn.consumable_text) for turn in getattr(result, "before", ()))
     yield result.memory_id, number(result.score), result.consumable_text
     if explain:
-        parts = ", ".join(f"{name} {number(share)}" for name, share in getattr(result, "score_parts", {}).items())
-        yield "", "why", " ".join(filter(None, (result.explanation, parts and f"({parts})")))
+        yield "", "why", result.explanation or ""
     yield from ((turn.memory_id, "after", turn.consumable_text) for turn in getattr(result, "after", ()))
 
 

@@ -31,16 +31,16 @@ def create_pages(gateway: Gateway, posted_paths: Collection[str], is_stopping: C
             error = HTTPException(405, headers={"Allow": "POST"})
         message = f"{request.method} {path[:200]}: {error.detail}. The routes are listed at /docs."
         refusal = InvalidObjectError(message, {"reason": "no_such_route"}, status=error.status_code)
-        response = replies.failure(refusal).for_fastapi()
+        response = replies.failure(refusal).as_response()
         response.headers.update(error.headers or {})
         return response
 
     async def refused(_: Request, error: MGPError) -> Response:
-        return replies.failure(error).for_fastapi()
+        return replies.failure(error).as_response()
 
     async def capabilities(request: Request) -> Response:
         identity = await gateway.identify(credential_of(dict(request.scope["headers"])))
-        return replies.bare(gateway.capabilities(identity)).for_fastapi()
+        return replies.bare(gateway.capabilities(identity)).as_response()
 
     async def healthz(_: Request) -> Response:
         return JSONResponse({"status": "ok", "service": "memwarden", "version": __version__})

@@ -30,7 +30,7 @@ class Reply(NamedTuple):
         await send({"type": "http.response.start", "status": self.status, "headers": self._headers()})
         await send({"type": "http.response.body", "body": self.body})
 
-    def for_fastapi(self) -> Response:
+    def as_response(self) -> Response:
         response = Response(self.body, self.status)
         response.raw_headers = self._headers()
         return response

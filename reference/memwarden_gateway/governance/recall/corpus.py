@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 # With room for what scoring derives.
 _BYTES_A_ROW = 120
+_LONG_PHRASE = 8
 
 
 class Layout:
@@ -59,7 +60,7 @@ class Corpus:
         width, first_place = self.size + 1, 0
         cells = [np.empty(0, np.intp)]
         for shelf in self._shelves if clauses else ():
-            found = [_starts(shelf.tokens, clause.tokens) for clause in clauses]
+            found = [_starts(shelf.tokens, clause) for clause in clauses]
             places = shelf.token_ends.searchsorted(np.concatenate(found), "right")
             line_starts = np.arange(0, len(clauses) * width, width).repeat(list(map(len, found)))
             cells.append(self._layout.rows[first_place:][places] + line_starts)
@@ -97,8 +98,18 @@ class Corpus:
         return found
 
 
-def _starts(tokens: NDArray[np.int64], wanted: tuple[int, ...]) -> NDArray[np.intp]:
-    """Where the wanted tokens stand in a row. The last token of all is in no phrase, so none runs off the end."""
+def passes_for(clauses: Sequence[Clause]) -> int:
+    """About how often, at worst, counting them reads all the tokens."""
+    return sum(min(len(clause.tokens), _LONG_PHRASE) for clause in clauses)
+
+
+def _starts(tokens: NDArray[np.int64], clause: Clause) -> NDArray[np.intp]:
+    """Where the clause's tokens stand in a row. The last token of all is in no phrase, so none runs off the end."""
+    wanted = clause.tokens
+    if len(wanted) > _LONG_PHRASE:
+        # Narrowing down token by token would take the phrase's length times the text's.
+        gaps = np.array(list(map(len, tokens.tobytes().split(clause.packed)[:-1])), np.intp)
+        return (gaps // tokens.itemsize + len(wanted)).cumsum() - len(wanted)
     starts: NDArray[np.intp] = (tokens == wanted[0]).nonzero()[0]
     for distance, token in enumerate(wanted[1:], 1):
         if not starts.size:

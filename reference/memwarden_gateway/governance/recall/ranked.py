@@ -15,12 +15,12 @@ from ...ledger.catalog import Entry
 from ..criteria import Criteria
 from ..operation import Operation
 from ..pacing import next_stage
-from .corpus import Corpus, Layout
+from .corpus import Corpus, Layout, passes_for
 from .scoring import Query, Scores, score
 from .shelf import Shelf
 from .visible import Sight, passing_filters
 
-# Above this many tokens times clauses, scoring leaves the event loop.
+# Above this many tokens times passes over them, scoring leaves the event loop.
 _LIGHT_SCORING = 2_000_000
 
 
@@ -59,7 +59,7 @@ class Ranking:
         least_similarity = services.settings.embedding_min_similarity if services.meaning else 1.0
         query = Query(criteria.text, criteria.clauses, services.shelves.analyser, least_similarity)
         await next_stage()
-        is_light = sum(shelf.tokens.size + 200 for shelf in shelves) * len(query.clauses) <= _LIGHT_SCORING
+        is_light = sum(shelf.tokens.size + 200 for shelf in shelves) * passes_for(query.clauses) <= _LIGHT_SCORING
         scores = (
             score(corpus, query, similarity) if is_light else await asyncio.to_thread(score, corpus, query, similarity)
         )

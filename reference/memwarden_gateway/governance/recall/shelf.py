@@ -1,9 +1,9 @@
 """One partition's served memories as arrays. A shelf never changes, so a thread may read it; a change makes another."""
 
 import marshal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, compress, count
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from memwarden_adapters.text.analysis import Analyser
 
 from ...ledger.catalog import Entry
+from ...ledger.hashing import Hasher
 from ...ledger.shelved import Stamp
 from .traits import traits_of
 
@@ -60,14 +61,27 @@ class Batch(NamedTuple):
 
     @classmethod
     def of(
-        cls, rows: Sequence[Entry], texts: Sequence[str], analyser: Analyser, labels: dict[tuple[Any, ...], int]
+        cls,
+        rows: Sequence[Entry],
+        texts: Sequence[str],
+        analyser: Analyser,
+        hasher: Hasher,
+        labels: dict[tuple[Any, ...], int],
     ) -> Self:
         """Numbers the labels that `labels` lacks."""
+        # Without a session, `remember` names the agent as the source. That makes no conversation of all that it writes.
+        unnamed_source = cache(lambda tenant, agent: hasher.digest("source", tenant, "chat", agent))
         packed = list(map(analyser.tokens, texts))
         tokens = np.frombuffer(b"".join(packed), np.int64)
         numbers = np.array(
             [
-                (*_times(row), _thread(row), labels.setdefault(_labels_of(row), len(labels)), len(own) // 8, 0)
+                (
+                    *_times(row),
+                    _thread(row, unnamed_source),
+                    labels.setdefault(_labels_of(row), len(labels)),
+                    len(own) // 8,
+                    0,
+                )
                 for row, own in zip(rows, packed, strict=True)
             ],
             _NUMBERS,
@@ -161,12 +175,21 @@ def joined(batches: Sequence[Batch]) -> Batch:
     return Batch._make([*(list(chain(*lists)) for lists in columns[:3]), *map(np.concatenate, columns[3:])])
 
 
+def labels_in_use(batch: Batch, labels: dict[tuple[Any, ...], int]) -> dict[tuple[Any, ...], int]:
+    """Renumbers the batch's labels. Those of a memory that has gone may name a person who was erased."""
+    used, batch.numbers["labels"] = np.unique(batch.numbers["labels"], return_inverse=True)
+    known = list(labels)
+    return {known[old]: new for new, old in enumerate(used.tolist())}
+
+
 def _times(row: Entry) -> tuple[int, ...]:
     ends = [end for end in (row.expires_at, row.valid_to) if end is not None] if row.state == "active" else [ALWAYS]
     starts_at = ALWAYS if row.valid_from is None else row.valid_from
     return row.sequence, row.first_sequence, row.created_at, starts_at, min(ends, default=NEVER)
 
 
-def _thread(row: Entry) -> int:
+def _thread(row: Entry, unnamed_source: Callable[[str, str], bytes]) -> int:
     """Zero for a memory that is no turn of a conversation."""
-    return hash((row.subject_hash, row.source_hash)) if row.type == "episodic_event" else 0
+    if row.type != "episodic_event" or row.source_hash == unnamed_source(row.tenant, row.creator):
+        return 0
+    return hash((row.subject_hash, row.source_hash))

@@ -18,7 +18,7 @@ from ...ledger.store import Ledger
 from ...settings import Settings
 from ..content import LIGHT_TEXT, ContentStore, wire_form
 from ..views import searchable_text
-from .shelf import Batch, Shelf, joined
+from .shelf import Batch, Shelf, joined, labels_in_use
 
 _ROWS_A_STEP = 500
 _BYTES_A_STEP = 4_000_000
@@ -77,7 +77,7 @@ class Shelves:
                 return None
             shelf: Shelf | None = self.cache.get(partition)
             if shelf is None or not _can_catch_up(shelf.stamp, stamp):
-                nothing = Batch.of([], [], self.analyser, {})
+                nothing = Batch.of([], [], self.analyser, self._ledger.hasher, {})
                 shelf = Shelf(partition, stamp._replace(last_change=0), nothing, {}, [])
             if shelf.stamp != stamp or shelf.unread:
                 shelf = self.cache[partition] = await self._successor(tenant, shelf, stamp)
@@ -108,7 +108,9 @@ class Shelves:
         batches += await self._read([r for r in old.unread if is_unchanged(r.memory_id)], labels, unread)
         is_only_growing = remaining is None and changed.isdisjoint(old.memory_ids)
         kept = old.memories if is_only_growing else old.memories.only(list(map(is_unchanged, old.memory_ids)))
-        return Shelf(partition, stamp, joined([kept, *batches]), labels, unread, old.attached)
+        memories = joined([kept, *batches])
+        labels = labels if is_only_growing else labels_in_use(memories, labels)
+        return Shelf(partition, stamp, memories, labels, unread, old.attached)
 
     async def _read(self, rows: list[Entry], labels: dict[Any, int], unread: list[Entry]) -> list[Batch]:
         batches = []
@@ -123,7 +125,7 @@ class Shelves:
 
     def _batch(self, rows: list[Entry], bodies: dict[str, str], labels: dict[Any, int]) -> Batch:
         texts = [searchable_text(wire_form(bodies[row.memory_id])["content"]) for row in rows]
-        return Batch.of(rows, texts, self.analyser, labels)
+        return Batch.of(rows, texts, self.analyser, self._ledger.hasher, labels)
 
 
 def _can_catch_up(old: Stamp, new: Stamp) -> bool:

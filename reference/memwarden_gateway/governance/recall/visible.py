@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from ...policy.cedar import MEMORY_LABELS
 from ..criteria import Criteria
 from ..operation import Operation
-from .shelf import Shelf
+from .shelf import Labels, Shelf
 
 HIDDEN, REDACTED, RAW = 0, 1, 2
+_MOST_JUDGED = 200
 
 
 class Sight(NamedTuple):
@@ -27,8 +28,14 @@ class Sight(NamedTuple):
     @classmethod
     def of(cls, op: Operation, criteria: Criteria, shelf: Shelf) -> Self:
         labels_read = getattr(op.policy, "labels_read", MEMORY_LABELS)
-        decisions = [op.decide("view", example) for example in shelf.grouped(*labels_read).examples]
-        verdicts = [HIDDEN if d.decision == "deny" else RAW if d.return_mode == "raw" else REDACTED for d in decisions]
+        examples = shelf.grouped(*labels_read).examples
+        if len(examples) > _MOST_JUDGED:
+            labels_read = tuple(dict.fromkeys([*labels_read, "sensitivity"]))
+            examples = shelf.grouped(*labels_read).examples
+            # The rest count as redacted, and so give no context. Each one that matches is then judged by itself.
+            verdicts = [_verdict(op, each) if each.sensitivity == "restricted" else REDACTED for each in examples]
+        else:
+            verdicts = [_verdict(op, each) for each in examples]
         bindings, bound = None, shelf.grouped("bound_to").numbers
         if not op.caller.is_privileged and any(bound):
             own = dict.fromkeys([None, op.caller.binding("session_bound"), op.caller.binding("task_bound")])
@@ -45,6 +52,11 @@ class Sight(NamedTuple):
         if self.turning_points_passed is not None:
             verdicts *= (shelf.numbers["starts_at"] <= now) & (now < shelf.numbers["ends_at"])
         return verdicts
+
+
+def _verdict(op: Operation, labels: Labels) -> int:
+    decision = op.decide("view", labels)
+    return HIDDEN if decision.decision == "deny" else RAW if decision.return_mode == "raw" else REDACTED
 
 
 def passing_filters(criteria: Criteria, shelf: Shelf) -> NDArray[np.bool_] | None:

@@ -39,7 +39,12 @@ async def search_with_turns(op: Operation, payload: TurnSearchPayload) -> TurnSe
     lost = partial_failure([entry for entry in entries if entry.memory_id not in memories])
     return TurnSearchPage(
         results=[
-            TurnSearchResult(**vars(result), score_parts=dict(match.parts), before=before[::-1], after=after)
+            TurnSearchResult(
+                **vars(result),
+                score_parts=dict(match.parts) if result.return_mode == "raw" else {},
+                before=before[::-1],
+                after=after,
+            )
             for result, match, before, after in zip(page.results, matches, shown[::2], shown[1::2], strict=True)
         ],
         turns_truncated=sum(map(len, kept)) < sum(map(len, wanted)),

@@ -5,10 +5,13 @@ import random
 
 import pytest
 
+from memwarden import MGPClient
 from memwarden_adapters.memory import MemoryAdapter
 from memwarden_gateway.policy.cedar import DEFAULT_POLICY, CedarPolicy
+from memwarden_gateway.policy.hook import denial
 
 from ..erasure.helpers import erase
+from ..support.agents import user
 
 WORDS = ["tea", "walrus", "piano", "garden", "order-7"]
 
@@ -186,3 +189,73 @@ def test_a_partition_of_several_steps_is_loaded_whole(start_gateway):
     ana.write_many([ana.memory(f"more tea {n}") for n in range(20)])
     pages = list(ana.pages("search", query="tea", limit=1000))
     assert len({result["memory"]["memory_id"] for page in pages for result in page["results"]}) == 1120
+
+
+@pytest.mark.parametrize("parts", [3, 9, 15_000])
+def test_a_phrase_of_any_length_is_found_where_it_stands_whole(start_gateway, parts):
+    ana = start_gateway().agent()
+    texts = ["x " + "0 " * (parts - 1), "y " + "0 " * 200_000, "z " + "0 " * parts, "0"]
+    _, often, once, _ = ana.write_many([ana.memory(text) for text in texts])
+    assert {found[0] for found in ranking(ana, "-".join("0" * parts))} == {often, once}
+
+
+def test_a_long_query_reports_the_terms_that_matched(start_gateway):
+    ana = start_gateway().agent()
+    ana.write("w3 and order-7, but 8 order")
+    query = " ".join([*(f"w{n}" for n in range(100)), "order-7", "order-8"])
+    assert ana.results(query)[0]["matched_terms"] == ["w3", "order-7"]
+
+
+class NotesSubjects:
+    version = "notes-subjects"
+
+    def __init__(self):
+        self.asked, self._policy = [], CedarPolicy()
+
+    def decide(self, request):
+        if request.question == "view":
+            self.asked.append(request.memory.subject_id)
+            if request.memory.subject_id == "vip":
+                return denial("policy_denied", [])
+        return self._policy.decide(request)
+
+
+def shared(agent, subject, statement, second=0, **fields):
+    return turn(agent, statement, second, scope="org", subject=user(subject), **fields)
+
+
+def test_policy_is_not_asked_about_every_one_of_many_subjects(start_gateway):
+    gateway = start_gateway(hook=(hook := NotesSubjects()))
+    ana = gateway.agent()
+    crowd = [shared(ana, f"user-{n}", f"note {n}") for n in range(300)]
+    vip = [shared(ana, "vip", "a walrus"), shared(ana, "vip", "a secret walrus", 1, sensitivity="restricted")]
+    assert gateway.admin().load([*crowd, *vip, shared(ana, "bo", "the walrus")]).status == 200
+    hook.asked.clear()
+    assert ana.found("walrus") == ["the walrus"]
+    assert sorted(hook.asked) == ["bo", "vip", "vip"]
+
+
+def test_an_erased_subject_leaves_the_shelf(start_gateway):
+    gateway = start_gateway(hook=(hook := NotesSubjects()))
+    ana = gateway.agent()
+    gateway.admin().load([shared(ana, name, f"tea {n}") for n, name in enumerate(("wilhelmina", "vip", "bo"))])
+    assert len(ana.found("tea")) == 2
+    erase(gateway.admin(), "wilhelmina")
+    hook.asked.clear()
+    assert (ana.found("tea"), set(hook.asked)) == (["tea 2"], {"vip", "bo"})
+
+
+def test_episodes_remembered_without_a_session_are_no_conversation(start_gateway):
+    with MGPClient(start_gateway().url) as client:
+        for session, expected in ((None, 1), ("s1", 3)):
+            ana = client.bind(agent="assistant", subject=f"ana-{session}", session_id=session)
+            for text in ("Went to the dentist", "Bought a bicycle", "Filed the tax return"):
+                ana.remember(text, type="episodic_event")
+            assert len(ana.recall("bicycle")) == expected
+
+
+def test_a_redacted_result_does_not_say_what_its_score_came_from(start_gateway):
+    ana = start_gateway().agent()
+    ana.write_many([ana.memory("green tea"), ana.memory("black tea", sensitivity="confidential")])
+    results = ana.call("ext/search", query="tea").data["results"]
+    assert {each["return_mode"]: list(each["score_parts"]) for each in results} == {"raw": ["words"], "masked": []}
