@@ -3,6 +3,7 @@
 import pytest
 
 from memwarden_gateway.settings import Settings, SettingsError, flag_of, load_settings, variable_of
+from memwarden_gateway.settings.backends import FILE_ONLY
 
 from .support.published import ROOT
 
@@ -47,4 +48,5 @@ def test_a_bad_setting_names_its_source(file, content, flags, variables, message
 
 def test_every_setting_is_documented():
     page = "".join(file.read_text() for file in (ROOT / "docs").glob("*.md"))
-    assert [name for name in Settings.model_fields if f"`{flag_of(name)}` | `{variable_of(name)}`" not in page] == []
+    names = Settings.model_fields.keys() - FILE_ONLY
+    assert [name for name in names if f"`{flag_of(name)}` | `{variable_of(name)}`" not in page] == []

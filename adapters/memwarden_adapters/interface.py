@@ -2,16 +2,26 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar
 
+from pydantic import BaseModel, ValidationError
+
+from memwarden import BackendError
 from memwarden.protocol import RetrievalMode, ScoreKind
 
 if TYPE_CHECKING:
+    from .embedder import Embedder
     from .sql.base import SqlDatabase
 
+Options = TypeVar("Options", bound=BaseModel)
+
 _SCAN_PAGE = 500
+
+
+class AdapterUnavailable(Exception):
+    """The adapter cannot be opened. The message is one line, for a person, and holds no secret."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,6 +63,10 @@ class SearchRequest:
     limit: int
     hidden: frozenset[str] = frozenset()
     """Handles that the caller may not see. Leave them out of ranking if the backend can."""
+    adopted_places: Sequence[str] = ()
+    """Where else the partitions' records are, if some were adopted."""
+    failures: list[BackendError] = field(default_factory=list, compare=False)
+    """Append to it whatever made the hits partial. The caller is told."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,6 +93,10 @@ class Description:
     """Whether the adapter keeps `Record.nodes` and implements `linked`."""
     has_search: bool = True
     """False has the gateway rank the records itself. It then fetches whole partitions, so that must be cheap."""
+    erasure: Literal["bytes_gone", "deleted_at_backend"] = "deleted_at_backend"
+    """What a receipt may claim. `bytes_gone` promises that no file holds a removed record after a `scrub`."""
+    erasure_leaves: str = ""
+    """A sentence for receipts, on what the backend may keep."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -88,11 +106,27 @@ class AdapterContext:
     data_dir: Path
     location: Path | None = None
     """Where the user asked this adapter to keep its files, if not under `data_dir`."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The backend's table in the settings file, with `url` and `api_key` from the flags."""
     _database: "SqlDatabase | None" = None
+    _embedder: "Embedder | None" = None
+    """The local model, if there is one and the adapter takes it."""
+
+    def read_options(self, model: type[Options]) -> Options:
+        """Refuses a bad or unknown option by its name."""
+        try:
+            return model.model_validate(dict(self.options), extra="forbid")
+        except ValidationError as error:
+            problem = error.errors()[0]
+            message = "no such option" if problem["type"] == "extra_forbidden" else problem["msg"]
+            name = "".join(f"The backend's option {part}: " for part in problem["loc"][:1])
+            raise AdapterUnavailable(name + message.removeprefix("Value error, ")) from None
 
 
 class Adapter(ABC):
     """Raise `memwarden.BackendError` to give a failure's cause; any other exception is reported by its type alone."""
+
+    _takes_embedder: ClassVar[bool] = False
 
     @classmethod
     def open(cls, context: AdapterContext) -> Self:
@@ -116,6 +150,14 @@ class Adapter(ABC):
     @abstractmethod
     async def scan(self, partition: str, cursor: str | None, limit: int) -> Page:
         """List a partition's records, a page at a time."""
+
+    def refusal(self, record: Record) -> str | None:
+        """Names the backend's limit, if the record could not be kept whole. The write is then refused with 400."""
+        return None
+
+    async def check(self) -> None:
+        """Raises unless the backend is answering, and accepts the key. It changes nothing."""
+        await self.fetch("0", ["0"])
 
     async def search(self, request: SearchRequest) -> Sequence[Hit]:
         """Needed with `has_search`. Return the best hits first. Fewer than the limit means that there are no more."""

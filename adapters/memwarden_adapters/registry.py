@@ -3,12 +3,9 @@
 from importlib.metadata import entry_points
 
 from .interface import Adapter
+from .interface import AdapterUnavailable as AdapterUnavailable
 
 ENTRY_POINT_GROUP = "memwarden.adapters"
-
-
-class AdapterUnavailable(Exception):
-    pass
 
 
 def load_adapter(name: str) -> type[Adapter]:

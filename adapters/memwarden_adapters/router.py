@@ -43,7 +43,10 @@ class Router:
         await self._call(backend, self._adapters[backend].remove(partition, handles))
 
     async def search(self, request: SearchRequest, deadline_seconds: float = DEADLINE_SECONDS) -> Sequence[Hit]:
-        return await self._call(self.serving, self._adapters[self.serving].search(request), deadline_seconds)
+        hits = await self._call(self.serving, self._adapters[self.serving].search(request), deadline_seconds)
+        for failure in request.failures:
+            failure.details = {"backend": self.serving, "retryable": False, **failure.details}
+        return hits
 
     async def linked(
         self, anchors: Sequence[Anchor], request: SearchRequest, deadline_seconds: float
@@ -52,6 +55,9 @@ class Router:
 
     async def find_handle(self, backend: str, partition: str, key: str) -> str | None:
         return await self._call(backend, self._adapters[backend].find_handle(partition, key))
+
+    async def check(self) -> None:
+        await self._call(self.serving, self._adapters[self.serving].check())
 
     async def scrub(self) -> bool:
         return await self._call(self.serving, self._adapters[self.serving].scrub(), None)

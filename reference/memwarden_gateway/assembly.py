@@ -17,6 +17,7 @@ from memwarden_adapters.sql.session import Session
 
 from .admin_key import ensure_admin_key
 from .clock import Clock, system_clock
+from .embedding.opening import open_embedder
 from .governance.access.keyring import Keyring, reading_tokens
 from .governance.content import ContentStore
 from .governance.gateway import Gateway
@@ -65,8 +66,23 @@ async def open_gateway(
         except (UnknownFormat, Unusable, BackendError, Database.Error) as error:
             place = "PostgreSQL" if _postgres_dsn(settings) else settings.data_dir
             raise SettingsError(f"Cannot open the store in {place}: {error}") from None
-        location = {"file": settings.file_storage_dir, "graph": settings.graph_db_path}.get(settings.adapter)
-        context = AdapterContext(data_dir=settings.data_dir, location=location, _database=database)
+        locations = {
+            "file": settings.file_storage_dir,
+            "graph": settings.graph_db_path,
+            "lancedb": settings.lancedb_dir,
+        }
+        embedder = None
+        if settings.embedding_model and adapter_class._takes_embedder:
+            if settings.embedding_url:
+                raise SettingsError(f"The {settings.adapter} adapter takes only a local model, not --embedding-url")
+            embedder = await opened.enter_async_context(open_embedder(settings))
+        context = AdapterContext(
+            data_dir=settings.data_dir,
+            location=locations.get(settings.adapter),
+            options=settings.options_of(settings.adapter),
+            _database=database,
+            _embedder=embedder,
+        )
         try:
             adapter = adapter or adapter_class.open(context)
         except AdapterUnavailable as error:
@@ -77,7 +93,7 @@ async def open_gateway(
         shelves = Shelves(settings, ledger, content)
         opened.push_async_callback(shelves.close)
         meaning = None
-        if settings.embedding_model:
+        if settings.embedding_model and not embedder:
             meaning = await opened.enter_async_context(open_meaning(settings, ledger, router, content, policy, clock))
         services = Services(settings, ledger, router, content, shelves, policy, clock, asyncio.Event(), meaning)
         opened.push_async_callback(Housekeeper(services).stop)

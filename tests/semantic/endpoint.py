@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 
-from memwarden_gateway.embedding.interface import PROBE
+from memwarden_adapters.embedder import PROBE
 
 SYNONYMS = {"chai": "tea", "espresso": "coffee", "automobile": "car"}
 

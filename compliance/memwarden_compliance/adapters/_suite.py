@@ -68,9 +68,12 @@ class StorageTests:
         assert store.fetch(list(expected)) == expected
         assert {stored.handle: stored.body for stored in store.scan()} == expected
 
-    def test_a_record_of_a_mebibyte_is_kept_whole(self, store: Driver) -> None:
+    def test_a_record_of_a_mebibyte_is_kept_whole_or_refused(self, store: Driver) -> None:
         text = f"{'filler ' * 150_000}walrus"
         record = store.record(text, body=json.dumps({"statement": text}))
+        if (refusal := store.adapter.refusal(record)) is not None:
+            assert any(map(str.isdigit, refusal)), "a refusal must name the limit"
+            return
         (handle,) = store.add(record)
         # Compared apart from the assert, or pytest would spend minutes on a diff.
         is_whole = store.fetch([handle]) == {handle: record.body}

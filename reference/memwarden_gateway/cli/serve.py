@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 
 from ..settings import Settings, SettingsError, flag_of, load_settings, variable_of
+from ..settings.backends import FILE_ONLY
 from .output import fail
 
 
@@ -26,6 +27,8 @@ def serve(config: Path | None = None, **flags: Any) -> None:
 def _options() -> Iterator[tuple[str, Any]]:
     yield "config", Annotated[Path | None, typer.Option(help="A settings file. Default: ./memwarden.toml, if there.")]
     for name, field in Settings.model_fields.items():
+        if name in FILE_ONLY:
+            continue
         choices = f" One of {', '.join(get_args(field.annotation))}." if get_origin(field.annotation) is Literal else ""
         default = "" if field.default_factory or field.default in (None, False) else f" Default: {field.default}."
         text = f"{field.description}{choices}{default} ({variable_of(name)})"

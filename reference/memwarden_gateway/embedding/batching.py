@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from .interface import EmbeddingFailed, Vectors
+from memwarden_adapters.embedder import EmbeddingFailed, Vectors
 
 Embed: TypeAlias = Callable[[Sequence[str]], Awaitable[Vectors]]
 

@@ -8,7 +8,8 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
-from .interface import PROBE, EmbeddingFailed, ModelIdentity, ModelUnavailable, Vectors, unit_rows
+from memwarden_adapters.embedder import PROBE, EmbeddingFailed, ModelIdentity, ModelUnavailable, Vectors, unit_rows
+
 from .model_files import ModelFiles
 
 # As many as the gateway has calls under way, so that a query never waits for a thread.

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from huggingface_hub import hf_hub_download, list_repo_files, try_to_load_from_cache
 
-from .interface import ModelUnavailable
+from memwarden_adapters.embedder import ModelUnavailable
 
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS_BEST_FIRST = [

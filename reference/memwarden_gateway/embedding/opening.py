@@ -6,8 +6,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from pydantic import AnyHttpUrl
 
+from memwarden_adapters.embedder import Embedder, ModelIdentity, ModelUnavailable
+
 from ..settings import Settings, SettingsError
-from .interface import Embedder, ModelIdentity, ModelUnavailable
 
 _QUIET = ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_PROGRESS_BARS")
 

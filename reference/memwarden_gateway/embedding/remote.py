@@ -8,7 +8,7 @@ from http import HTTPStatus
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from .interface import PROBE, EmbeddingFailed, ModelIdentity, ModelUnavailable, Vectors, unit_rows
+from memwarden_adapters.embedder import PROBE, EmbeddingFailed, ModelIdentity, ModelUnavailable, Vectors, unit_rows
 
 _TEXT_REFUSED = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
 _MOST_DIMENSIONS = 16_000

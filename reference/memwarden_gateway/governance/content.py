@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, TypeVar
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from memwarden import BackendError
+from memwarden import BackendError, InvalidObjectError
 from memwarden.protocol import Json, Memory, WireModel
 from memwarden_adapters import Record
 from memwarden_adapters.router import DEADLINE_SECONDS, HOLDING, Router, backend_error
@@ -148,6 +148,11 @@ class ContentStore:
         by_backend: dict[str, list[Record]] = defaultdict(list)
         for key, addition in pending.additions.items():
             by_backend[addition.backend].append(self._record(key, addition))
+        for backend, records in by_backend.items():
+            for record in records:
+                if refusal := self._router.adapter(backend).refusal(record):
+                    details = {"reason": "over_backend_limit", "backend": backend, "memory_id": record.memory_id}
+                    raise InvalidObjectError(refusal, details)
         work: list[Callable[[Session], object]] = []
         # With a model or not, since another gateway may have one.
         if unserved := [memory_id for memory_id, copy in pending.discards if copy.backend != HOLDING]:

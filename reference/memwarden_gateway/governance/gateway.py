@@ -153,7 +153,7 @@ class Gateway:
         try:
             async with asyncio.timeout(_READY_WITHIN_SECONDS):
                 await self.services.ledger.probe()
-                await router.fetch(router.serving, "0", ["0"])
+                await router.check()
         except TimeoutError:
             raise backend_error(router.serving, "timeout", "Storage is not answering.", retryable=True) from None
 

@@ -33,11 +33,12 @@ class Finder:
         self._criteria = criteria
         self._backend = op.services.router.description
         self._ranking: Ranking | None = None
+        self._backend_failures: list[BackendError] = []
 
     @property
     def failures(self) -> list[BackendError]:
         """What made the matches partial."""
-        return [self._ranking.failure] if self._ranking and self._ranking.failure else []
+        return self._backend_failures + ([self._ranking.failure] if self._ranking and self._ranking.failure else [])
 
     async def horizon(self) -> int:
         """A sequence number that comes after every match, and before whatever is written from now on."""
@@ -100,7 +101,8 @@ class Finder:
     async def _asked(self, space: SearchSpace, depth: int) -> _Hits:
         router = self._op.services.router
         for _ in range(1 + _RACE_RETRIES):
-            hits = await router.search(space.request(depth), self._criteria.deadline_seconds)
+            hits = await router.search(request := space.request(depth), self._criteria.deadline_seconds)
+            self._backend_failures = request.failures
             entries = await self._op.entries([hit.memory_id for hit in hits])
             current = {
                 hit.memory_id: Scored(entry, hit.score, {}, None)

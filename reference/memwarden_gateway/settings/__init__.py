@@ -10,6 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_v
 
 from .access import AccessSettings
 from .access import is_loopback as is_loopback
+from .backends import FILE_ONLY, BackendSettings
 from .embedding import EmbeddingSettings
 from .keeping import KeepingSettings
 from .kinds import Choice, Size, UserPath
@@ -32,7 +33,7 @@ class SettingsError(Exception):
     """The gateway cannot start. The message is one line, for a person."""
 
 
-class Settings(EmbeddingSettings, RecallSettings, KeepingSettings, PolicySettings, AccessSettings):
+class Settings(BackendSettings, EmbeddingSettings, RecallSettings, KeepingSettings, PolicySettings, AccessSettings):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     data_dir: UserPath = Field(
@@ -95,7 +96,7 @@ def load_settings(flags: Mapping[str, Any], environment: Mapping[str, str], file
     for name in Settings.model_fields:
         if flags.get(name) is not None:
             given[name] = (flags[name], flag_of(name))
-        elif environment.get(variable_of(name)):
+        elif name not in FILE_ONLY and environment.get(variable_of(name)):
             given[name] = (environment[variable_of(name)], variable_of(name))
     try:
         return Settings.model_validate({name: value for name, (value, _) in given.items()})

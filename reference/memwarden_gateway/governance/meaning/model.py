@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import structlog
 
+from memwarden_adapters.embedder import PROBE
+
 from ...embedding import Embedder, EmbeddingFailed, Vectors
 from ...embedding.batching import Batcher
-from ...embedding.interface import PROBE
 from ...ledger.store import Ledger
 from ...ledger.vectors import StoredModel, VectorForm
 from ...policy import MemoryFacts, PolicyHook
