@@ -30,6 +30,18 @@ class Router:
     def adapter(self, backend: str) -> Adapter:
         return self._adapters[backend]
 
+    def members(self) -> dict[str, Adapter]:
+        """The stores behind the serving backend, by name. A lone adapter is its only member."""
+        return {self.serving: self._adapters[self.serving]}
+
+    def handle_in(self, member: str, handle: str) -> str:
+        """The serving backend's handle for a record that is in that member alone."""
+        return handle
+
+    def copies(self, handle: str) -> dict[str, str]:
+        """Each member that holds the record, and its own handle for it."""
+        return {self.serving: handle}
+
     async def add(self, backend: str, records: Sequence[Record]) -> Sequence[str]:
         return await self._call(backend, self._adapters[backend].add(records))
 
