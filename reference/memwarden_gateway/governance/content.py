@@ -193,7 +193,7 @@ class ContentStore:
 
     def _record(self, key: str, addition: Addition) -> Record:
         backend, home, memory, body, _ = addition
-        text = "" if backend == HOLDING else searchable_text(memory.content)
+        text = "" if self._joined(backend) else searchable_text(memory.content)
         record = Record(partition=home, key=key, memory_id=memory.memory_id, text=text, body=body)
         return with_edges(record, memory) if backend != HOLDING and self._router.description.has_graph else record
 

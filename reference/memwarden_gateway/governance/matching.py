@@ -10,6 +10,7 @@ from memwarden_adapters import Description
 from ..ledger import audit_log, catalog
 from ..ledger.catalog import Entry
 from ..ledger.commits import Stale
+from ..ledger.shelved import Stamp
 from .criteria import Criteria
 from .graph_search import MOST_ORIGINS, matches_nearby
 from .operation import Operation
@@ -40,10 +41,15 @@ class Finder:
         """What made the matches partial."""
         return self._backend_failures + ([self._ranking.failure] if self._ranking and self._ranking.failure else [])
 
+    @property
+    def stamps(self) -> dict[str, Stamp] | None:
+        """Those of the searched partitions, if the gateway ranked them."""
+        return self._ranking.stamps if self._ranking else None
+
     async def horizon(self) -> int:
         """A sequence number that comes after every match, and before whatever is written from now on."""
         if self._ranking:
-            return self._ranking.horizon
+            return max((stamp.last_change for stamp in self._ranking.stamps.values()), default=0)
         return (await self._op.read(lambda session: audit_log.head(session, self._op.tenant)))[0]
 
     async def matches(self, skipped: int, skip: Callable[[Entry], bool]) -> list[Match]:

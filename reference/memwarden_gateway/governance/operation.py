@@ -1,7 +1,7 @@
 """One attempt at one operation: what it read, what it decided, and what it will commit."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
@@ -19,6 +19,7 @@ from ..ledger.catalog import Entry, HashColumn
 from ..ledger.checks import still_standing
 from ..ledger.commits import Change, Stale, Step
 from ..ledger.events import Event
+from ..ledger.shelved import Stamp
 from ..ledger.store import Ledger
 from ..policy import AccessRequest, PolicyHook, Question
 from ..policy.hook import MemoryFacts, denial
@@ -285,10 +286,10 @@ class Operation:
         self.event.disclosed[entry.memory_id] = view["return_mode"]
         return view
 
-    def rely_on_standing(self, entries: Collection[Entry]) -> None:
+    def rely_on_standing(self, entries: Collection[Entry], stamps: Mapping[str, Stamp] | None = None) -> None:
         """Keeps a read from answering with what was withdrawn while it waited for its audit record."""
         if entries:
-            self.pending.change.checks.append(still_standing(self.tenant, entries))
+            self.pending.change.checks.append(still_standing(self.tenant, entries, stamps))
 
     def on_commit(self, step: Step) -> None:
         self.pending.change.steps.append(step)

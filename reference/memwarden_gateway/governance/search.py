@@ -91,7 +91,8 @@ async def find_page(op: Operation, payload: SearchPayload) -> Found:
 
     is_light = sum(entry.size for entry in entries) + len(criteria.text) * len(entries) <= LIGHT_TEXT
     results = results_of_page() if is_light else await asyncio.to_thread(results_of_page)
-    op.rely_on_standing(entries + [entry for match in page if match.route for entry in match.route.passed])
+    passed = [entry for match in page if match.route for entry in match.route.passed]
+    op.rely_on_standing(entries + passed, finder.stamps)
     op.event.result_count = len(results)
     wire: Json = {"results": results}
     if criteria.effective_intent:

@@ -1,14 +1,15 @@
 """What must still hold when a change commits, and how the changes of a group share the asking."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from memwarden_adapters.sql.session import Session
 
-from . import api_keys, catalog
+from . import api_keys, catalog, shelved
 from .catalog import Entry
+from .shelved import Stamp
 
 Check: TypeAlias = Callable[[Session], bool]
 _AllHold: TypeAlias = Callable[[Session, str, Collection[Any]], bool]
@@ -26,7 +27,20 @@ class _Poolable:
         return all_hold(session, tenant, self.items)
 
 
-def still_standing(tenant: str, entries: Collection[Entry]) -> Check:
+@dataclass(slots=True)
+class _Unchanged(_Poolable):
+    """Its pool asks whether whole partitions are unchanged. If they are not, the entries may still stand."""
+
+    entries: Collection[Entry]
+
+    def __call__(self, session: Session) -> bool:
+        return _all_stand(session, self.pool[1], self.entries)
+
+
+def still_standing(tenant: str, entries: Collection[Entry], stamps: Mapping[str, Stamp] | None = None) -> Check:
+    """`stamps` are of partitions, from before the entries were read."""
+    if stamps and all(entry.partition in stamps for entry in entries):
+        return _Unchanged((_all_unchanged, tenant), stamps.items(), entries)
     return _Poolable((_all_stand, tenant), entries)
 
 
@@ -54,6 +68,10 @@ def _all_stand(session: Session, tenant: str, entries: Collection[Entry]) -> boo
         if (first := by_id.setdefault(entry.memory_id, entry)) is not entry and first.standing != entry.standing:
             return False
     return catalog.still_stand(session, tenant, by_id.values())
+
+
+def _all_unchanged(session: Session, tenant: str, seen: Collection[tuple[str, Stamp]]) -> bool:
+    return shelved.stamps(session, tenant, list({partition for partition, _ in seen})).items() >= set(seen)
 
 
 def _all_work(session: Session, tenant: str, uses: Collection[tuple[str, int]]) -> bool:

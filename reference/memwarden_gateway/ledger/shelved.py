@@ -24,6 +24,8 @@ class Stamp(NamedTuple):
     relabelling: str | None
 
 
+# There is a statement for each number of partitions.
+_AT_ONCE = 8
 _IN_PARTITION = matching(catalog, "tenant", "partition")
 _CHANGED = Statement(
     select(*(catalog.c[name] for name in Entry._fields)).where(
@@ -42,6 +44,9 @@ _IDS = Statement(select(catalog.c.memory_id).where(*_IN_PARTITION))
 
 def stamps(session: Session, tenant: str, partitions: Sequence[str]) -> dict[str, Stamp]:
     """Leaves out the partitions that hold nothing."""
+    if len(partitions) > _AT_ONCE:
+        some = (partitions[start : start + _AT_ONCE] for start in range(0, len(partitions), _AT_ONCE))
+        return {partition: stamp for each in some for partition, stamp in stamps(session, tenant, each).items()}
     names = {f"partition_{place}": partition for place, partition in enumerate(partitions)}
     ((relabelling, *lasts),) = session.all(_stamps(len(partitions)), tenant=tenant, key=_relabelled(tenant), **names)
     found = zip(partitions, lasts[::2], lasts[1::2], strict=True)

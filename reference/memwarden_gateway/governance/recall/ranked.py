@@ -12,6 +12,7 @@ from memwarden import BackendError
 from memwarden_adapters.router import backend_error
 
 from ...ledger.catalog import Entry
+from ...ledger.shelved import Stamp
 from ..criteria import Criteria
 from ..operation import Operation
 from ..pacing import next_stage
@@ -39,8 +40,7 @@ class Ranking:
         self.failure: BackendError | None = None
         """Why meaning was left out, wholly or in part."""
         self.used_meaning = False
-        self.horizon = 0
-        """Whatever is written from now on has a later sequence number."""
+        self.stamps: dict[str, Stamp] = {}
         self._scored: tuple[Corpus, Scores, NDArray[np.float64]] | None = None
 
     @classmethod
@@ -51,7 +51,7 @@ class Ranking:
         except TimeoutError:
             message = "The memories are still being loaded for searching. Try again."
             raise backend_error(services.router.serving, "timeout", message, retryable=True) from None
-        ranking.horizon = max((shelf.stamp.last_change for shelf in shelves), default=0)
+        ranking.stamps = {shelf.partition: shelf.stamp for shelf in shelves}
         ranking.unread = [row.memory_id for shelf in shelves for row in shelf.unread]
         if not (shelves and (corpus := _corpus(op, criteria, shelves)).size):
             return ranking
