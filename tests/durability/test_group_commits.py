@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from memwarden_adapters.sql.database import Database
-from memwarden_gateway.ledger import api_keys, catalog
+from memwarden_gateway.ledger import api_keys, catalog, shelved
 from memwarden_gateway.ledger.checks import key_working, still_standing
 from memwarden_gateway.ledger.commits import Change, Stale
 
@@ -48,6 +48,24 @@ def test_a_read_is_judged_after_the_changes_ahead_of_it(start_gateway):
     entry = entry_of(gateway, gateway.agent().write().id)
     purge = Change("acme", steps=[lambda session, _: catalog.bury(session, entry, 99)])
     assert outcomes(gateway, reading(entry), purge, reading(entry)) == [True, True, False]
+
+
+def test_a_changed_partition_stops_only_the_search_whose_result_changed(start_gateway):
+    gateway = start_gateway()
+    ana = gateway.agent()
+    entries = [entry_of(gateway, ana.write(text).id) for text in ("tea", "jazz", "chess")]
+    stamps = partial(shelved.stamps, tenant="acme", partitions=[*"abcdefghi", entries[0].partition])
+
+    def searches():
+        seen = gateway.run(gateway.gateway.services.ledger.read(stamps))
+        assert list(seen) == [entries[0].partition]
+        return [Change("acme", checks=[still_standing("acme", [entry], seen)]) for entry in entries]
+
+    assert outcomes(gateway, *searches()) == [True, True, True]
+    for ending in ("revoke", "purge"):
+        waiting = searches()
+        ana.end(ending, entries.pop().memory_id)
+        assert outcomes(gateway, *waiting) == [True] * len(entries) + [False]
 
 
 def test_a_key_that_lapses_within_a_commit_stops_only_its_later_uses(start_gateway):
