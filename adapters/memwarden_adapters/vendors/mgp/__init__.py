@@ -1,0 +1,5 @@
+"""Keeps records in another MGP gateway."""
+
+from .adapter import MgpAdapter
+
+__all__ = ["MgpAdapter"]

@@ -1,0 +1,28 @@
+from typing import Annotated
+
+from pydantic import AnyHttpUrl, BaseModel, Field, SecretStr, field_validator
+
+_HeaderText = Annotated[str, Field(pattern=r"^[!-~]+$")]
+
+
+class MgpOptions(BaseModel):
+    url: AnyHttpUrl
+    api_key: SecretStr | None = None
+    bearer: bool = False
+    tenant: _HeaderText | None = None
+    tenant_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9-]+$")] = "MGP-Tenant-Id"
+    agent: Annotated[str, Field(min_length=1)] = "memwarden"
+    max_memory_bytes: Annotated[int, Field(ge=4096)] = 1024 * 1024
+
+    @field_validator("api_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and not all("!" <= character <= "~" for character in key.get_secret_value()):
+            raise ValueError("it must be printable ASCII, with no spaces")
+        return key
+
+    def headers(self) -> dict[str, str]:
+        headers = {self.tenant_header: self.tenant} if self.tenant else {}
+        if key := self.api_key and self.api_key.get_secret_value():
+            headers |= {"Authorization": f"Bearer {key}"} if self.bearer else {"X-MGP-API-Key": key}
+        return headers
