@@ -44,3 +44,14 @@ class Adoptable(ABC):
 
 def foreign_body(text: str) -> str:
     return to_json({"foreign": text}).decode()
+
+
+def place_in(member: str, place: str) -> str:
+    """A place as the ledger keeps it, and as a router is told of it."""
+    return f"{member}:{place}"
+
+
+def places_in(member: str, places: Sequence[str]) -> list[str]:
+    """Those that are the member's, as it named them."""
+    prefix = place_in(member, "")
+    return [place.removeprefix(prefix) for place in places if place.startswith(prefix)]

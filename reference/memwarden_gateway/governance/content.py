@@ -24,6 +24,7 @@ from ..ledger.catalog import Copy, Entry
 from ..ledger.commits import Change
 from ..ledger.owed import Debt
 from ..ledger.store import Ledger
+from .adoption.composing import whole_body
 from .debts import REMOVAL_RETRY, Debts, clear_debts, put_debts
 from .edges import with_edges
 from .views import searchable_text
@@ -128,7 +129,7 @@ class ContentStore:
             bodies = await self._router.fetch(backend, home_of(backend, partition), [entry.handle for entry in group])
             for entry in group:
                 body = bodies.get(entry.handle)
-                if body is not None and self.hash_of(body) == entry.body_hash:
+                if body is not None and self.hash_of(body := whole_body(entry, body)) == entry.body_hash:
                     try:
                         memories[entry.memory_id] = read(body)
                     except ValidationError:

@@ -12,6 +12,7 @@ from ..ledger import catalog
 from ..ledger.catalog import Entry
 from ..policy.cedar import MEMORY_LABELS
 from . import reach
+from .adoption.places import adopted_places
 from .criteria import Criteria
 from .operation import Operation
 
@@ -45,19 +46,23 @@ class SearchSpace:
     partitions: list[str]
     hidden: frozenset[str]
     """For the backend, if it will be asked."""
+    places: list[str] = field(default_factory=list)
     _decisions: dict[object, AccessDecision] = field(default_factory=dict)
 
     @classmethod
     async def of(cls, op: Operation, criteria: Criteria, *more_partitions: str) -> Self:
         partitions = list(dict.fromkeys([*_partitions(op, criteria), *more_partitions]))
         backend = op.services.router.description
-        is_asked = backend.has_search or backend.has_graph
-        return cls(
-            op, criteria, partitions, await _hidden_handles(op, criteria, partitions) if is_asked else frozenset()
-        )
+        if not (backend.has_search or backend.has_graph):
+            return cls(op, criteria, partitions, frozenset())
+        hidden = await _hidden_handles(op, criteria, partitions)
+        return cls(op, criteria, partitions, hidden, await adopted_places(op, partitions))
 
     def request(self, limit: int) -> SearchRequest:
-        return SearchRequest(partitions=self.partitions, query=self.criteria.text, limit=limit, hidden=self.hidden)
+        text, places = self.criteria.text, self.places
+        return SearchRequest(
+            partitions=self.partitions, query=text, limit=limit, hidden=self.hidden, adopted_places=places
+        )
 
     def admit(self, entry: Entry) -> AccessDecision | None:
         return admit(self.op, self.criteria, entry, self._decisions) if entry.partition in self.partitions else None

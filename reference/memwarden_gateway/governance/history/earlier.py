@@ -15,9 +15,13 @@ from ..operation import Operation
 
 async def load_versions(op: Operation, entry: Entry, stamps: Collection[Stamp]) -> dict[int, Memory]:
     """Leaves out any whose content is damaged."""
-    # The store keys its answer by id, which versions share.
-    places = [entry._replace(**{**stamp._asdict(), "memory_id": str(stamp.version)}) for stamp in stamps]
-    return {int(version): memory for version, memory in (await op.services.content.load(places)).items()}
+    # The store keys its answer by id, which versions share. The current one keeps its id, which an adopted body needs.
+    by_name = {
+        entry.memory_id if stamp.version == entry.version else f"{entry.memory_id}#{stamp.version}": stamp
+        for stamp in stamps
+    }
+    places = [entry._replace(**{**stamp._asdict(), "memory_id": name}) for name, stamp in by_name.items()]
+    return {by_name[name].version: memory for name, memory in (await op.services.content.load(places)).items()}
 
 
 async def stamps_before(op: Operation, entry: Entry, before: int, limit: int) -> list[Stamp]:

@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from memwarden_adapters.sql.session import Row, Session
 
 from ...ids import new_key
-from ...ledger import burial, catalog, legal_holds, owed, reviews, subject_rows, tasks
+from ...ledger import adoptions, burial, catalog, legal_holds, owed, reviews, subject_rows, tasks
 from ...ledger.legal_holds import HoldRow
 from ...ledger.naming import Name
 from ...ledger.owed import Debt
@@ -83,7 +83,13 @@ class Holdings:
             burial.bury(session, tenant, self.doomed, sequence)
         burial.replace_with_aliases(session, tenant, [each for each in memory_ids if name.out_of_id(each) != each])
         burial.erase_keys(session, name, self._key_ids, now)
+        adoptions.drop_places(session, tenant, self._partition)
         return counts
+
+    @cached_property
+    def _partition(self) -> str:
+        subject = self._name.subject
+        return reach.private_partition(self._services.ledger.hasher, self._tenant, subject.kind, subject.id)
 
     @cached_property
     def _copies(self) -> list[Row]:
@@ -141,9 +147,8 @@ class Holdings:
             tasks.drop(session, task)
 
     def _owe_removals(self, now: int) -> None:
-        session, name, subject = self._session, self._name, self._name.subject
-        partition = reach.private_partition(self._services.ledger.hasher, self._tenant, subject.kind, subject.id)
-        owed.claim_for_erasure(session, self._tenant, self.memory_ids, partition, name.handle)
+        session, name = self._session, self._name
+        owed.claim_for_erasure(session, self._tenant, self.memory_ids, self._partition, name.handle)
         # In the order of their handles, which is roughly that of their blocks in an index.
         places = sorted([*((each.backend, each.partition, each.handle) for each in self.doomed), *self._copies])
         batch, due_at = new_key(), now + REMOVAL_RETRY

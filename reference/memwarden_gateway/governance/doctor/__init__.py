@@ -1,0 +1,1 @@
+"""Checks each backend, and compares what it holds with the catalog. It changes nothing."""
