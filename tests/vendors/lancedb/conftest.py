@@ -1,0 +1,38 @@
+import asyncio
+import os
+
+import pytest
+
+from memwarden_adapters import AdapterContext
+from memwarden_adapters.vendors.lancedb import LanceAdapter
+from memwarden_compliance.adapters._driver import Driver
+
+from ...semantic.helpers import MINILM
+
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+
+
+@pytest.fixture(scope="package")
+def minilm():
+    from memwarden_gateway.embedding.local import LocalEmbedder
+
+    model = LocalEmbedder(MINILM)
+    yield model
+    model.close()
+
+
+@pytest.fixture
+def open_store(tmp_path):
+    """Each store that it opens has the same folder and partitions."""
+    opened = []
+    with asyncio.Runner() as runner:
+
+        def open_store(model=None, location=None, **options):
+            context = AdapterContext(data_dir=tmp_path, location=location, options=options, _embedder=model)
+            opened.append(store := Driver(LanceAdapter.open(context), runner))
+            store.home, store.other = "aa" * 16, "bb" * 16
+            return store
+
+        yield open_store
+        for store in opened:
+            store.run(store.adapter.close())
