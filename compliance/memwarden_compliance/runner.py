@@ -14,13 +14,18 @@ from .verdicts import Failed, Skipped
 from .wire import Json, NoReply, SchemaSource, Wire
 
 _REPLY_SECONDS = 30
+_MOST_SETTLE_SECONDS = 600
 
 
 class CannotRun(Exception):
     pass
 
 
-def run_suite(urls: Sequence[str], schemas: SchemaSource, api_key: str | None, profiles: Sequence[str]) -> Report:
+def run_suite(
+    urls: Sequence[str], schemas: SchemaSource, api_key: str | None, profiles: Sequence[str], settle_seconds: float = 0
+) -> Report:
+    if not 0 <= settle_seconds <= _MOST_SETTLE_SECONDS:
+        raise CannotRun(f"--settle must be between 0 and {_MOST_SETTLE_SECONDS} seconds.")
     if unknown := [name for name in profiles if name not in GROUPS]:
         raise CannotRun(f"{unknown[0]!r} is not a profile. Choose from {', '.join(GROUPS)}.")
     if api_key and not (api_key.isascii() and api_key.isprintable() and api_key == api_key.strip()):
@@ -29,10 +34,10 @@ def run_suite(urls: Sequence[str], schemas: SchemaSource, api_key: str | None, p
     headers = {"X-MGP-API-Key": api_key, "Authorization": f"Bearer {api_key}"} if api_key else {}
     checks = [check for check in CHECKS if not profiles or check.group in profiles]
     with httpx.Client(headers=headers, timeout=_REPLY_SECONDS) as http:
-        return run_checks(Wire(http, urls, schemas), checks)
+        return run_checks(Wire(http, urls, schemas), checks, settle_seconds)
 
 
-def run_checks(wire: Wire, checks: Sequence[Check]) -> Report:
+def run_checks(wire: Wire, checks: Sequence[Check], settle_seconds: float = 0) -> Report:
     capabilities = _discover(wire)
     advertised = _advertised(capabilities)
     removal = "purge" if "supports_purge" in advertised else "delete"
@@ -48,7 +53,7 @@ def run_checks(wire: Wire, checks: Sequence[Check]) -> Report:
         elif not is_answering:
             outcome, message = "failed", "not run, because the gateway stopped answering"
         else:
-            box = Sandbox(wire, capabilities, tenants)
+            box = Sandbox(wire, capabilities, tenants, settle_seconds)
             try:
                 check.body(box)
                 outcome, message = "passed", ""

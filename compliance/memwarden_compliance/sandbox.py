@@ -9,6 +9,7 @@ from itertools import count
 from time import monotonic, sleep
 from typing import Any, NamedTuple, TypeVar
 
+from .lag import Lag
 from .verdicts import Failed, expect
 from .wire import Json, Reply, Wire
 
@@ -19,6 +20,9 @@ _ACTIONS = {
     "import": "write",
     **dict.fromkeys(("get", "audit/query", "export", "sync"), "read"),
 }
+_WRITES = ("write", "write/batch", "update", "import")
+# An ending waits too: a memory that was never indexed would prove nothing by its absence.
+_NEED_THE_INDEX = ("search", "expire", "revoke", "delete", "purge")
 _MOST_PAGES = 1000
 _TASK_SECONDS = 30
 
@@ -46,8 +50,9 @@ class Written(NamedTuple):
 class Sandbox:
     """`ana` and `bo` share a tenant. `outsider` differs from `ana` in the tenant alone."""
 
-    def __init__(self, wire: Wire, capabilities: Json, tenants: Sequence[str]) -> None:
+    def __init__(self, wire: Wire, capabilities: Json, tenants: Sequence[str], settle_seconds: float = 0) -> None:
         self.wire = wire
+        self._lag = Lag(wire, settle_seconds)
         self.capabilities = capabilities
         self.tenants = tenants
         self.word = new_word()
@@ -73,10 +78,16 @@ class Sandbox:
     def post(self, operation: str, body: Json, tenant: str | None = None) -> Reply:
         # Noted before sending and before judging, so that a lost or malformed reply leaves nothing behind.
         self._note(body, tenant)
-        reply = self.wire.send(operation, body, tenant)
+        if operation in _NEED_THE_INDEX:
+            self._lag.await_index()
+        reply = self._lag.send(operation, body, tenant)
         if operation in ("write", "write/batch", "update"):
             self._note(reply.body, tenant)
-        return self.wire.judge(reply)
+        self.wire.judge(reply)
+        if operation in _WRITES:
+            # The request's come last, since the reply's may be masked.
+            self._lag.written([*self._memories_in(reply.body), *self._memories_in(body)], body, tenant)
+        return reply
 
     def task_call(self, verb: str, task_id: str) -> Reply:
         return self.post(f"tasks/{verb}", {"request_id": self.new_id("request"), "task_id": task_id}, self.ana.tenant)
@@ -97,17 +108,19 @@ class Sandbox:
     def _remove(self, operation: str, written: Written) -> bool:
         body = Agent(self, written.tenant, written.subject_id).envelope(operation, {"memory_id": written.memory_id})
         try:
-            return self.wire.send(operation, body, written.tenant).status in (200, 404)
+            return self._lag.send(operation, body, written.tenant).status in (200, 404)
         except Failed:
             return False
 
     def _note(self, document: object, tenant: str | None) -> None:
-        for memory in _objects_in(document):
-            if self.is_ours(memory) and isinstance(memory.get("memory_id"), str):
-                place = memory.get("backend_ref")
-                for home in (tenant, place.get("tenant_id") if isinstance(place, dict) else None):
-                    if home and home in self.tenants:
-                        self.written.add(Written(home, memory["subject"]["id"], memory["memory_id"]))
+        for memory in self._memories_in(document):
+            place = memory.get("backend_ref")
+            for home in (tenant, place.get("tenant_id") if isinstance(place, dict) else None):
+                if home and home in self.tenants:
+                    self.written.add(Written(home, memory["subject"]["id"], memory["memory_id"]))
+
+    def _memories_in(self, document: object) -> list[Json]:
+        return [each for each in _objects_in(document) if self.is_ours(each) and isinstance(each.get("memory_id"), str)]
 
 
 @dataclass(frozen=True)

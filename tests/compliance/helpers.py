@@ -22,9 +22,9 @@ def named(*names):
     return checks
 
 
-def run(*urls, checks=CHECKS, **client_options):
+def run(*urls, checks=CHECKS, settle=0, **client_options):
     with httpx.Client(timeout=30, trust_env=False, **client_options) as http:
-        return run_checks(Wire(http, urls, schema), checks)
+        return run_checks(Wire(http, urls, schema), checks, settle)
 
 
 def with_outcome(report, outcome):
@@ -35,8 +35,11 @@ def command(*arguments):
     return CliRunner().invoke(app, ["compliance", *map(str, arguments)], catch_exceptions=False)
 
 
-def assert_passes_everything(*arguments):
+def assert_passes_everything(*arguments, by_meaning=False):
+    """With `by_meaning`, but for the three checks that need a search by words alone."""
     done = command(*arguments, "--json")
     report = json.loads(done.stdout)
-    assert [result for result in report["results"] if result["outcome"] != "passed"] == []
+    others = [result for result in report["results"] if result["outcome"] != "passed"]
+    skipped = [("skipped", "the gateway does not search by words alone")] * 3 if by_meaning else []
+    assert [(result["outcome"], result["message"]) for result in others] == skipped, others
     assert (done.exit_code, len(report["results"]), report["left_behind"]) == (0, len(CHECKS), [])

@@ -18,7 +18,7 @@ CAUGHT_BY = {
     "the_description_fits_a_manifest": broken.MisdescribesItself,
     "handles_are_distinct_strings_in_the_order_of_the_records": broken.ReversesHandles,
     "bodies_come_back_byte_for_byte": broken.ReformatsJson,
-    "a_record_of_a_mebibyte_is_kept_whole": broken.CutsLongBodies,
+    "a_record_of_a_mebibyte_is_kept_whole_or_refused": broken.CutsLongBodies,
     "any_memory_id_is_kept_as_it_is": broken.FoldsTheCaseOfIds,
     "versions_of_one_memory_are_separate_records": broken.UsesTheMemoryIdAsHandle,
     "a_record_with_no_text_is_kept": broken.DropsRecordsWithNoText,

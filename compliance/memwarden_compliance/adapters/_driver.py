@@ -11,6 +11,8 @@ import pytest
 
 from memwarden_adapters import Adapter, Hit, Record, SearchRequest, Stored
 
+from ._lag import Lag
+
 T = TypeVar("T")
 
 # As long as the gateway waits for a call.
@@ -18,15 +20,20 @@ _CALL_SECONDS = 30
 
 
 class Driver:
-    def __init__(self, adapter: Adapter, runner: asyncio.Runner) -> None:
+    def __init__(self, adapter: Adapter, runner: asyncio.Runner, settle_seconds: float = 0) -> None:
         self.adapter = adapter
         self.has_search = adapter.describe().has_search
+        self.is_by_meaning = adapter.describe().retrieval_mode in ("semantic", "hybrid")
         self.home, self.other = secrets.token_hex(16), secrets.token_hex(16)
         self._runner = runner
         self._added: dict[str, list[str]] = defaultdict(list)
+        self._lag = Lag(adapter, settle_seconds)
 
     def run(self, call: Awaitable[T]) -> T:
         return self._runner.run(asyncio.wait_for(call, _CALL_SECONDS))
+
+    def settle(self) -> None:
+        self._runner.run(self._lag.catch_up())
 
     def together(self, calls: Sequence[Awaitable[T]]) -> list[T]:
         async def gather() -> list[T]:
@@ -44,7 +51,17 @@ class Driver:
         assert len(handles) == len(records), "add must return one handle for each record"
         for record, handle in zip(records, handles, strict=True):
             self._added[record.partition].append(handle)
+            self._lag.added(record, handle)
         return handles
+
+    async def removing(self, handles: Sequence[str], partition: str) -> None:
+        await self.adapter.remove(partition, handles)
+        self._lag.removed(partition, handles)
+
+    def is_refused(self, record: Record) -> bool:
+        refusal = self.adapter.refusal(record)
+        assert refusal is None or any(map(str.isdigit, refusal)), "a refusal must name the limit"
+        return refusal is not None
 
     def add(self, *records: Record) -> list[str]:
         return self.run(self.adding(records))
@@ -53,12 +70,16 @@ class Driver:
         return dict(self.run(self.adapter.fetch(partition or self.home, handles)))
 
     def remove(self, handles: Sequence[str], partition: str | None = None) -> None:
-        self.run(self.adapter.remove(partition or self.home, handles))
+        # A record that was never indexed would prove nothing by its absence.
+        self.settle()
+        self.run(self.removing(handles, partition or self.home))
+        self.settle()
 
     def request(self, query: str, **fields: Any) -> SearchRequest:
         return SearchRequest(query=query, **{"partitions": [self.home], "limit": 50, **fields})
 
     def search(self, query: str = "tea", **fields: Any) -> list[Hit]:
+        self.settle()
         return list(self.run(self.adapter.search(self.request(query, **fields))))
 
     def found(self, query: str = "tea", **fields: Any) -> list[str]:
@@ -68,6 +89,14 @@ class Driver:
         """An adapter with a search of its own must find exactly these handles, in any order."""
         if self.has_search:
             assert sorted(self.found(query, **fields)) == sorted(expected)
+
+    def may_stop_short(self, query: str = "tea", **fields: Any) -> bool:
+        """A service that searches by meaning may cap results or queries, if the adapter says so."""
+        if not self.is_by_meaning:
+            return False
+        request = self.request(query, **fields)
+        self.run(self.adapter.search(request))
+        return bool(request.failures)
 
     def require_search(self) -> None:
         if not self.has_search:
@@ -89,6 +118,6 @@ class Driver:
     def close(self) -> None:
         try:
             for partition, handles in self._added.items():
-                self.remove(handles, partition)
+                self.run(self.adapter.remove(partition, handles))
         finally:
             self.run(self.adapter.close())

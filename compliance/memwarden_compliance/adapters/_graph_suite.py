@@ -9,6 +9,7 @@ from ._suite import AdapterSuite
 
 
 def _linked(store: Driver, anchors: list[Anchor], query: str = "walrus", **fields: Any) -> list[list[str]]:
+    store.settle()
     hits = store.run(store.adapter.linked(anchors, store.request(query, **fields)))
     return [[hit.handle for hit in hits.get(anchor, ())] for anchor in anchors]
 

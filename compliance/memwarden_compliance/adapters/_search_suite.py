@@ -26,9 +26,17 @@ _SYNTAX = [
 class SearchTests:
     def test_text_and_queries_are_never_read_as_syntax(self, store: Driver) -> None:
         store.require_search()
-        handles = store.add(*(store.record(f"tea {syntax}") for syntax in _SYNTAX))
-        for syntax in _SYNTAX:
-            assert sorted(store.found(f"tea {syntax}")) == sorted(handles), f"with {syntax[:20]!r} in the query"
+        records = [store.record(f"tea {syntax}") for syntax in _SYNTAX]
+        records = [record for record in records if len(record.text) < 100 or not store.is_refused(record)]
+        handles = store.add(*records)
+        for record, handle in zip(records, handles, strict=True):
+            found, where = store.found(record.text), f"with {record.text[:24]!r} as the query"
+            if store.is_by_meaning:
+                # The others share one word with the query, and may be too far from it in meaning.
+                assert set(found) <= set(handles) and len(set(found)) == len(found), where
+                assert handle in found or store.may_stop_short(record.text), where
+            else:
+                assert sorted(found) == sorted(handles), where
 
     def test_search_covers_the_partitions_asked_for_and_no_other(self, store: Driver) -> None:
         store.require_search()
@@ -45,6 +53,7 @@ class SearchTests:
         scores = [hit.score for hit in hits]
         assert [hit.handle for hit in hits[:1]] == [handles[2]]
         assert scores == sorted(scores, reverse=True) and all(map(math.isfinite, scores))
+        assert {hit.handle for hit in hits} <= set(handles)
         if store.adapter.describe().retrieval_mode == "lexical":
             assert sorted(hit.handle for hit in hits) == sorted([handles[0], handles[2], handles[3]])
 
@@ -57,7 +66,8 @@ class SearchTests:
         assert [hit.memory_id for hit in store.search("jasmine tea", partitions=both, limit=1)] == ["best"]
         for limit, count in ((7, 7), (120, 120), (1000, 130)):
             ids = [hit.memory_id for hit in store.search(partitions=both, limit=limit)]
-            assert (len(ids), len(set(ids))) == (count, count)
+            assert 7 <= len(ids) == len(set(ids)) <= count
+            assert len(ids) == count or store.may_stop_short(partitions=both, limit=limit)
 
     def test_other_partitions_do_not_use_up_the_limit(self, store: Driver) -> None:
         store.require_search()

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
@@ -41,10 +42,13 @@ def _bodies(handles: Sequence[str], records: Sequence[Record]) -> dict[str, str]
 
 
 class StorageTests:
+    settle_seconds: float = 0
+    """The longest that the backend takes to index a record, or to finish a removal."""
+
     @pytest.fixture
     def store(self, adapter: Adapter) -> Iterator[Driver]:
         with asyncio.Runner() as runner:
-            driver = Driver(adapter, runner)
+            driver = Driver(adapter, runner, self.settle_seconds)
             yield driver
             driver.close()
 
@@ -69,16 +73,22 @@ class StorageTests:
         assert {stored.handle: stored.body for stored in store.scan()} == expected
 
     def test_a_record_of_a_mebibyte_is_kept_whole_or_refused(self, store: Driver) -> None:
-        text = f"{'filler ' * 150_000}walrus"
-        record = store.record(text, body=json.dumps({"statement": text}))
-        if (refusal := store.adapter.refusal(record)) is not None:
-            assert any(map(str.isdigit, refusal)), "a refusal must name the limit"
-            return
+        def of_words(count: int) -> Record:
+            text = f"{'filler ' * count}walrus"
+            return store.record(text, body=json.dumps({"statement": text}))
+
+        record = of_words(150_000)
+        if store.is_refused(record):
+            # Then the largest that it takes must be kept whole.
+            refused = bisect_left(range(150_000), True, key=lambda count: store.is_refused(of_words(count)))
+            assert refused, "a small record must not be refused"
+            record = of_words(refused - 1)
         (handle,) = store.add(record)
         # Compared apart from the assert, or pytest would spend minutes on a diff.
         is_whole = store.fetch([handle]) == {handle: record.body}
         assert is_whole
-        store.check_search([handle], "walrus")
+        # One word at the end of a long text does not change its meaning.
+        store.check_search([handle], "filler " * 20 if store.is_by_meaning else "walrus")
 
     def test_any_memory_id_is_kept_as_it_is(self, store: Driver) -> None:
         records = [store.record(memory_id=memory_id) for memory_id in _IDS]
@@ -185,11 +195,12 @@ class StorageTests:
             if store.has_search:
                 await store.adapter.search(store.request("tea"))
             await store.adapter.fetch(store.home, doomed)
-            await store.adapter.remove(store.home, doomed)
+            await store.removing(doomed, store.home)
             return (await store.adding([record]))[0]
 
         records = [store.record() for _ in range(40)]
         handles = store.together([add_after_a_removal(record) for record in records])
+        store.settle()
         assert store.fetch(handles) == _bodies(handles, records)
         store.check_search(handles, limit=100)
         assert sorted(stored.handle for stored in store.scan()) == sorted(handles)

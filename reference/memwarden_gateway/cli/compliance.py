@@ -23,6 +23,9 @@ def compliance(
     ] = None,
     junit: Annotated[Path | None, typer.Option(help="Also write the results to this file as JUnit XML.")] = None,
     as_json: AsJson = False,
+    settle: Annotated[
+        float, typer.Option(metavar="SECONDS", help="The longest that the backend takes to index or to purge.")
+    ] = 0,
 ) -> None:
     """Check any MGP gateway from outside, in throwaway tenants. Exits with 1 if a check fails."""
     from memwarden_compliance.runner import CannotRun, run_suite
@@ -32,7 +35,7 @@ def compliance(
     models = published_models()
     urls = [address if "://" in address else f"http://{address}" for address in url]
     try:
-        report = run_suite(urls, lambda name: schema_of(models[name]), api_key, profile or ())
+        report = run_suite(urls, lambda name: schema_of(models[name]), api_key, profile or (), settle)
     except CannotRun as error:
         fail(str(error), 2)
     if as_json:
