@@ -1,9 +1,9 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Self, TypeVar
+from typing import Self
 
 from pydantic_core import to_json
 
@@ -11,12 +11,11 @@ from memwarden import BackendError
 from memwarden.protocol import ExportPage, Json
 
 from ...interface import Adapter, AdapterContext, AdapterUnavailable, Description, Page, Record, Stored
+from ..fan_out import fan_out
 from . import errors
 from .carrier import body_of, carrier, key_in, senders
 from .far_gateway import AT_ONCE, FarGateway
 from .options import MgpOptions
-
-T = TypeVar("T")
 
 _BATCH_RECORDS = 250
 _BATCH_CHARACTERS = 2_000_000
@@ -73,11 +72,14 @@ class MgpAdapter(Adapter):
 
     async def fetch(self, partition: str, handles: Sequence[str]) -> Mapping[str, str]:
         bodies = await self._exported(partition, set(handles)) if len(handles) > AT_ONCE else {}
-        rest = await _each(partial(self._far.get, partition), [handle for handle in handles if handle not in bodies])
-        return bodies | {key: body for key, memory in rest.items() if memory and (body := body_of(memory)) is not None}
+        rest = [handle for handle in handles if handle not in bodies]
+        for key, memory in zip(rest, await fan_out(partial(self._far.get, partition), rest, AT_ONCE), strict=True):
+            if memory and (body := body_of(memory)) is not None:
+                bodies[key] = body
+        return bodies
 
     async def remove(self, partition: str, handles: Sequence[str]) -> None:
-        await _each(partial(self._far.purge, partition), handles)
+        await fan_out(partial(self._far.purge, partition), handles, AT_ONCE)
 
     async def scan(self, partition: str, cursor: str | None, limit: int) -> Page:
         while True:
@@ -136,20 +138,3 @@ def _batches(records: Sequence[Record]) -> Iterator[list[Record]]:
             batch.append(record)
             size += len(record.body) + len(record.text)
         yield batch
-
-
-async def _each(call: Callable[[str], Awaitable[T]], keys: Sequence[str]) -> dict[str, T]:
-    results: dict[str, T] = {}
-    waiting = iter(keys)
-
-    async def work() -> None:
-        for key in waiting:
-            results[key] = await call(key)
-
-    try:
-        async with asyncio.TaskGroup() as workers:
-            for _ in keys[:AT_ONCE]:
-                workers.create_task(work())
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from None
-    return results

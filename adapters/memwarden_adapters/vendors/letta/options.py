@@ -1,0 +1,49 @@
+import os
+from typing import Annotated, Self
+
+from letta_client.types import EmbeddingConfigParam
+from pydantic import AnyHttpUrl, BaseModel, Field, SecretStr, field_validator, model_validator
+
+_Name = Annotated[str, Field(min_length=1)]
+
+
+def _ambient_key() -> str | None:
+    return os.environ.get("MGP_LETTA_API_KEY") or os.environ.get("LETTA_API_KEY")
+
+
+class LettaOptions(BaseModel):
+    url: AnyHttpUrl
+    api_key: SecretStr | None = Field(default_factory=_ambient_key, validate_default=True)  # type: ignore[assignment]
+    embedding: _Name | None = None
+    embedding_endpoint: AnyHttpUrl | None = None
+    embedding_model: _Name | None = None
+    embedding_dim: Annotated[int, Field(ge=1, le=4096)] | None = None
+    min_similarity: Annotated[float, Field(ge=-1, le=1)] = 0.25
+
+    @field_validator("api_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and not all("!" <= character <= "~" for character in key.get_secret_value()):
+            raise ValueError("it must be printable ASCII, with no spaces")
+        return key
+
+    @model_validator(mode="after")
+    def _names_one_model(self) -> Self:
+        parts = (self.embedding_endpoint, self.embedding_model, self.embedding_dim)
+        if any(parts) and (self.embedding or not all(parts)):
+            raise ValueError("Give Letta either embedding, or embedding_endpoint, embedding_model and embedding_dim.")
+        return self
+
+    @property
+    def letta_embeds(self) -> bool:
+        return bool(self.embedding or self.embedding_endpoint)
+
+    def embedding_config(self) -> EmbeddingConfigParam | None:
+        if not (self.embedding_endpoint and self.embedding_model and self.embedding_dim):
+            return None
+        return {
+            "embedding_endpoint_type": "openai",
+            "embedding_endpoint": str(self.embedding_endpoint),
+            "embedding_model": self.embedding_model,
+            "embedding_dim": self.embedding_dim,
+        }
