@@ -591,6 +591,7 @@ PUBLIC_NAMES = {
         ReviewQuery ReviewSubmission RevokeKeyPayload RevokedKey RollbackPayload SealedEvent SigningKey
         SigningKeyQuery SubjectAccess SubjectExportPage SubjectExportQuery UndoRecoveryPayload UndoRecoveryResult
         TurnSearchPage TurnSearchPayload TurnSearchResult
+        AdoptionItem AdoptionPage AdoptionQuery BackendHealth DoctorFinding DoctorPage DoctorQuery
     """,
 }
 

@@ -150,6 +150,8 @@ def test_no_route_forgets_a_check(start_gateway, adapter, tmp_path):
         }
         if endpoint.name == "ext/audit/key":
             del callers["banned"]  # A public key is not policy's to withhold.
+        if endpoint.name == "ext/adopt":
+            callers["allowed"] = (allowed, 501)  # A built-in adapter has nothing to adopt.
         for name, (caller, status) in callers.items():
             request_id = f"{endpoint.name} {name}"
             reply = caller.call(endpoint.name, request_id, **payload)

@@ -24,7 +24,7 @@ PERMISSIONS = {
     **dict.fromkeys(["audit/query", "ext/audit/tail", "ext/audit/key"], frozenset(ROLES)),
     **dict.fromkeys(["ext/audit/checkpoint", "ext/audit/export", "ext/retention/due"], INSPECTORS),
     "ext/retention/sweep": ADMIN,
-    "ext/tenants": set(),
+    **dict.fromkeys(["ext/tenants", "ext/adopt", "ext/doctor"], frozenset()),
     **dict.fromkeys(["ext/keys/create", "ext/keys/list", "ext/keys/revoke"], ADMIN),
     **dict.fromkeys(["ext/policy/explain", "ext/policy/status"], OVERSEERS),
     **dict.fromkeys(["ext/review/submit", "ext/review/get"], USERS),

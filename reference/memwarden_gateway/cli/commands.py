@@ -22,6 +22,14 @@ COMMANDS = {
         "transfer:migrate",
         "Copy every memory from another gateway into the one at --url, and count what arrived.",
     ),
+    "adopt": (
+        "adoption:adopt",
+        "Govern the memories that a Mem0, Zep or Letta account already holds, where they are. Repeating it is safe.",
+    ),
+    "doctor": (
+        "doctor:doctor",
+        "Check each backend, and compare what it holds with the catalog. Changes nothing. Exits with 1 on a problem.",
+    ),
     "backup": (
         "backup:backup",
         "Copy a sqlite, file or graph store, with its audit log, into one archive. The gateway may be running.",

@@ -16,6 +16,7 @@ from memwarden.protocol import (
     WritePayload,
 )
 from memwarden.protocol import _endpoints as endpoints
+from memwarden.protocol._backends import ADOPT, DOCTOR
 from memwarden.protocol._endpoint import Endpoint
 from memwarden_adapters.router import backend_error
 
@@ -29,7 +30,9 @@ from .access.door import Door
 from .access.keyring import Keyring
 from .access.performing import WatchfulPerformer
 from .access.permissions import as_admitted, route_refusal
+from .adoption.adopting import adopt
 from .batch import write_batch
+from .doctor.rounds import doctor
 from .explaining import routes as explaining
 from .exporting import export
 from .get import get
@@ -70,6 +73,8 @@ _HANDLERS: Handlers = {
     endpoints.TENANTS: list_tenants,
     endpoints.NEIGHBORS: neighbors,
     endpoints.TURN_SEARCH: search_with_turns,
+    ADOPT: adopt,
+    DOCTOR: doctor,
     **access.HANDLERS,
     **explaining.HANDLERS,
     **review.HANDLERS,

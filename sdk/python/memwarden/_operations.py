@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from ._calling import Context, Moment, Reply, Search, as_payload, new_request_id
 from ._exchange import exchange
 from ._extensions.access import AccessOperations
+from ._extensions.backends import BackendsOperations
 from ._extensions.explaining import ExplainingOperations
 from ._extensions.history import HistoryOperations
 from ._extensions.proof import ProofOperations
@@ -60,7 +61,13 @@ from .protocol._endpoint import Endpoint
 
 
 class Operations(
-    AccessOperations, ExplainingOperations, ReviewOperations, HistoryOperations, SubjectsOperations, ProofOperations
+    AccessOperations,
+    ExplainingOperations,
+    ReviewOperations,
+    HistoryOperations,
+    SubjectsOperations,
+    ProofOperations,
+    BackendsOperations,
 ):
     def _call_task(
         self, endpoint: Endpoint[TaskReply], request_id: str | None, delay: float = 0, **fields: str | None

@@ -11,6 +11,8 @@ from memwarden.protocol._endpoint import Endpoint, Role
 from ..identity import Identity
 
 _AUDIT_READS = (endpoints.AUDIT_QUERY, endpoints.AUDIT_TAIL)
+# A backend's account, like the store, is no one tenant's.
+_ACROSS_TENANTS = ("ext/tenants", "ext/adopt", "ext/doctor")
 # Of the routes that agents cannot call, those that concern only the subject in their payload.
 _OF_ONE_SUBJECT = ("ext/subject/export", "ext/subject/erase")
 # These keep to the caller's reach by themselves, whatever its role.
@@ -33,7 +35,7 @@ def route_refusal(endpoint: Endpoint[Any], identity: Identity, payload: WireMode
     if identity.role not in roles:
         message = f"Only these roles can call {endpoint.path}: {', '.join(roles)}."
         return PolicyDeniedError(message, {"reason": "role_required"})
-    if endpoint is endpoints.TENANTS and identity.tenant is not None:
+    if endpoint.name in _ACROSS_TENANTS and identity.tenant is not None:
         message = f"A credential that is bound to one tenant cannot call {endpoint.path}."
         return PolicyDeniedError(message, {"reason": "bound_to_tenant"})
     is_tenant_wide = "agent" not in roles and endpoint.name not in _WITHIN_REACH

@@ -13,6 +13,7 @@ from ._audit import (
     Link,
     Relation,
 )
+from ._backends import AdoptionItem, AdoptionPage, AdoptionQuery, BackendHealth, DoctorFinding, DoctorPage, DoctorQuery
 from ._changes import (
     BatchItemFailed,
     BatchItemWritten,
@@ -166,6 +167,9 @@ __all__ = [
     "AccessDecision",
     "Action",
     "AdapterManifest",
+    "AdoptionItem",
+    "AdoptionPage",
+    "AdoptionQuery",
     "ApiKey",
     "Approval",
     "AuditEntry",
@@ -178,6 +182,7 @@ __all__ = [
     "AuditTail",
     "AuditTailQuery",
     "BackendCapabilities",
+    "BackendHealth",
     "BackendReach",
     "BatchItemFailed",
     "BatchItemWritten",
@@ -193,6 +198,9 @@ __all__ = [
     "CreatedKey",
     "DeletePayload",
     "Discovery",
+    "DoctorFinding",
+    "DoctorPage",
+    "DoctorQuery",
     "EarlierVersion",
     "ErasureCounts",
     "ErasureReceipt",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import _access, _explaining, _history, _proof, _review, _subjects
+from . import _access, _backends, _explaining, _history, _proof, _review, _subjects
 from ._audit import AuditPage, AuditQuery, AuditTail, AuditTailQuery
 from ._changes import (
     BatchPayload,
@@ -87,6 +87,7 @@ ENDPOINTS: tuple[Endpoint[Any], ...] = (
     *_history.ENDPOINTS,
     *_subjects.ENDPOINTS,
     *_proof.ENDPOINTS,
+    *_backends.ENDPOINTS,
 )
 
 # These have no envelope: the payload is the whole body.
