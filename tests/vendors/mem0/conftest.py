@@ -1,5 +1,6 @@
+import asyncio
 import os
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -39,3 +40,24 @@ def open_mem0(tmp_path):
         return Mem0Adapter.open(AdapterContext(data_dir=tmp_path / "data", options=options, _embedder=embedder))
 
     return open_mem0
+
+
+@pytest.fixture
+def run():
+    with asyncio.Runner() as runner:
+        yield runner.run
+
+
+@pytest.fixture
+def opened(open_mem0, run):
+    """Opens an adapter for the length of a `with` block."""
+
+    @contextmanager
+    def opened(embedder=None, **options):
+        adapter = open_mem0(embedder, **options)
+        try:
+            yield adapter
+        finally:
+            run(adapter.close())
+
+    return opened

@@ -3,6 +3,10 @@
 import pytest
 
 from memwarden_compliance.adapters import AdapterSuite
+from memwarden_gateway.clock import system_clock
+
+from ...compliance.helpers import assert_passes_everything
+from ...semantic.helpers import MINILM
 
 
 class TestHosted(AdapterSuite):
@@ -15,3 +19,14 @@ class TestInProcess(AdapterSuite):
     @pytest.fixture
     def adapter(self, open_mem0, minilm):
         return open_mem0(minilm)
+
+
+def test_a_gateway_over_hosted_mem0_complies_and_leaves_nothing(start_gateway, fake):
+    gateway = start_gateway(adapter="mem0", backends={"mem0": fake.options}, clock=system_clock)
+    assert_passes_everything("--url", gateway.url, by_meaning=True)
+    assert fake.requests and not fake.memories
+
+
+def test_a_gateway_over_in_process_mem0_complies(start_gateway):
+    gateway = start_gateway(adapter="mem0", embedding_model=MINILM, clock=system_clock)
+    assert_passes_everything("--url", gateway.url, by_meaning=True)

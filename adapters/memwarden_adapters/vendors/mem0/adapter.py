@@ -81,7 +81,9 @@ class Mem0Adapter(Adapter, Adoptable):
 
     async def foreign(self, cursor: str | None, limit: int) -> ForeignPage:
         listing = await self._store.others(cursor, limit)
-        records = [item.foreign() for item in listing.items if item.text and not item.is_ours]
+        records = [item.foreign() for item in listing.items if item.is_adoptable]
+        if records:
+            await self._whereabouts.note()
         return ForeignPage(records=records, cursor=listing.cursor, total=listing.total)
 
     async def check(self) -> None:
@@ -97,7 +99,4 @@ class Mem0Adapter(Adapter, Adoptable):
     async def _reached(self, partition: str, handles: Sequence[str]) -> list[Item]:
         wanted = set(handles)
         items = await self._store.get(list({id_ for handle in wanted if (id_ := id_in(handle))}))
-        reached = [item for item in items if item.handle in wanted and (item.is_in(partition) or not item.is_ours)]
-        if reached:
-            await self._whereabouts.note()
-        return reached
+        return [item for item in items if item.handle in wanted and (item.is_in(partition) or not item.is_ours)]

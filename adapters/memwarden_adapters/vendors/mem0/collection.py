@@ -1,6 +1,7 @@
 """Opens Mem0 on a folder of embedded Qdrant, with nothing that could call out, and guards the collection's model."""
 
 import json
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -70,14 +71,10 @@ def open_mem0(client: QdrantClient, folder: Path, collection: str, model: ModelI
         "embedding_model_dims": model.dimensions,
         "on_disk": True,
     }
-    memory = Memory.from_config(
-        {
-            "vector_store": {"provider": "qdrant", "config": store},
-            "embedder": _UNUSED,
-            "llm": _UNUSED,
-            "history_db_path": ":memory:",
-        }
-    )
+    config = {"vector_store": {"provider": "qdrant", "config": store}, "history_db_path": ":memory:"}
+    # Given a client, Mem0 takes Qdrant for a server and asks for indexes, which draws a warning.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        memory = Memory.from_config({**config, "embedder": _UNUSED, "llm": _UNUSED})
     memory.llm = memory.embedding_model = None
     # Where spaCy or fastembed is installed, Mem0 would download models for them. It has no switch for that.
     memory.vector_store._bm25_encoder = False

@@ -26,7 +26,8 @@ class HostedStore:
     )
 
     def __init__(self, key: str, options: Options) -> None:
-        self._mem0 = Connection(key, options.url and str(options.url).rstrip("/"), options.timeout_seconds)
+        url = str(options.url).rstrip("/") if options.url else None
+        self._mem0 = Connection(key, url, options.timeout_seconds)
         self._floor = _MIN_SIMILARITY if options.min_similarity is None else options.min_similarity
 
     async def add(self, records: Sequence[Record]) -> Sequence[str]:

@@ -26,7 +26,7 @@ from .store import Listing
 
 T = TypeVar("T")
 
-_MIN_SIMILARITY = 0.3
+_MIN_SIMILARITY = 0.25
 # A quantised model and its original agree more closely than this, and different models hardly at all.
 _SAME_MODEL = 0.9
 _SAMPLES = 5

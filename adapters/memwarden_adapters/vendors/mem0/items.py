@@ -63,6 +63,13 @@ class Item:
         return MARKER in self.metadata
 
     @property
+    def is_adoptable(self) -> bool:
+        """Mem0 hides a memory after its last day, and adopting one would bring it back."""
+        last_day = self.fields.get("expiration_date")
+        has_expired = last_day and str(last_day) < datetime.now(UTC).date().isoformat()
+        return bool(self.text) and not (self.is_ours or has_expired)
+
+    @property
     def handle(self) -> str:
         return self.id if self.is_ours else _ADOPTED + self.id
 

@@ -17,8 +17,8 @@ _REMEDIES: dict[Mode, str] = {
 class Whereabouts:
     def __init__(self, data_dir: Path, mode: Mode) -> None:
         for other, remedy in _REMEDIES.items():
-            if other != mode and (data_dir / f"mem0-{other}.used").exists():
-                raise AdapterUnavailable(f"The memories in {data_dir} are kept by {other} Mem0: {remedy}.")
+            if other != mode and (mark := data_dir / f"mem0-{other}.used").exists():
+                raise AdapterUnavailable(f"The memories are in {other} Mem0: {remedy}, or delete {mark} to leave them.")
         self._path = data_dir / f"mem0-{mode}.used"
         self._is_noted = self._path.exists()
 
