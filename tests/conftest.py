@@ -8,7 +8,7 @@ import pytest
 
 from memwarden_adapters.sql.database import Database
 from memwarden_adapters.sql.postgres.database import PostgresDatabase
-from memwarden_gateway import assembly
+from memwarden_gateway.backends import planning
 from memwarden_gateway.ledger.migrations import migrate
 from memwarden_gateway.ledger.store import DATABASE_FILE
 
@@ -36,7 +36,7 @@ def pytest_collection_modifyitems(config, items):
 def _adapters_looked_up_once():
     """Reading every package's entry points is a third of a gateway's start."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(assembly, "load_adapter", cache(assembly.load_adapter))
+        patch.setattr(planning, "load_adapter", cache(planning.load_adapter))
         yield
 
 

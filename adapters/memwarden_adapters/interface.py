@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -24,6 +24,15 @@ class AdapterUnavailable(Exception):
     """The adapter cannot be opened. The message is one line, for a person, and holds no secret."""
 
 
+class Labels(NamedTuple):
+    """What routes match on."""
+
+    tenant: str
+    type: str
+    sensitivity: str
+    data_zone: str | None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Record:
     """One version of one memory. It never changes once stored."""
@@ -40,6 +49,8 @@ class Record:
     """JSON, to be returned unchanged."""
     nodes: tuple[str, ...] = ()
     """Distinct strings under which `linked` should find the record. Only an adapter with a graph is given any."""
+    _labels: Labels | None = None
+    """Only a router is given them."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

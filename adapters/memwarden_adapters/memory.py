@@ -10,7 +10,7 @@ class MemoryAdapter(Adapter):
         self._bodies: dict[str, dict[str, str]] = {}
 
     def describe(self) -> Description:
-        return Description(backend_kind="in_memory", has_search=False)
+        return Description(backend_kind="in_memory", has_search=False, erasure="bytes_gone")
 
     async def add(self, records: Sequence[Record]) -> Sequence[str]:
         for record in records:

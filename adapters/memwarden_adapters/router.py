@@ -1,22 +1,16 @@
 """Sends each call to the backend that it names, under a deadline, and reports every failure in one form."""
 
-import asyncio
-from collections.abc import Awaitable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
 
-from memwarden import BackendError
-
+from .calling import DEADLINE_SECONDS as DEADLINE_SECONDS
+from .calling import backend_error as backend_error
+from .calling import call_backend
 from .interface import Adapter, Anchor, Hit, Record, SearchRequest
+from .routing import handles as composite
+from .routing.adapter import RouterAdapter
 from .sql.adapter import SqlAdapter
 
-T = TypeVar("T")
-
 HOLDING = "holding"
-DEADLINE_SECONDS = 30.0
-
-
-def backend_error(backend: str, reason: str, message: str, *, retryable: bool) -> BackendError:
-    return BackendError(message, {"backend": backend, "reason": reason, "retryable": retryable})
 
 
 class Router:
@@ -25,6 +19,8 @@ class Router:
     def __init__(self, name: str, serving: Adapter, holding: Adapter) -> None:
         self.serving = name
         self.description = serving.describe()
+        self.routing = serving if isinstance(serving, RouterAdapter) else None
+        """The serving backend, if it is made of several."""
         self._adapters = {name: serving, HOLDING: holding}
 
     def adapter(self, backend: str) -> Adapter:
@@ -32,30 +28,44 @@ class Router:
 
     def members(self) -> dict[str, Adapter]:
         """The stores behind the serving backend, by name. A lone adapter is its only member."""
+        if self.routing:
+            return {name: member.adapter for name, member in self.routing.members.items()}
         return {self.serving: self._adapters[self.serving]}
 
     def handle_in(self, member: str, handle: str) -> str:
         """The serving backend's handle for a record that is in that member alone."""
-        return handle
+        return composite.join({member: handle}) if self.routing else handle
 
     def copies(self, handle: str) -> dict[str, str]:
         """Each member that holds the record, and its own handle for it."""
+        if self.routing:
+            return {name: own for name, own in composite.split(handle).items() if isinstance(own, str)}
         return {self.serving: handle}
 
+    def origin(self, backend: str, handle: str | None) -> str:
+        """The name to give people for where a record is."""
+        return next(iter(composite.split(handle or "")), backend) if self.routing else backend
+
+    def is_ranked_by_gateway(self, backend: str, handle: str) -> bool:
+        """False for what is not served, and for what only members with a search of their own hold."""
+        if backend == HOLDING:
+            return False
+        return not self.routing or any(composite.mark_of(name) in handle for name in self.routing.unsearching)
+
     async def add(self, backend: str, records: Sequence[Record]) -> Sequence[str]:
-        return await self._call(backend, self._adapters[backend].add(records))
+        return await call_backend(backend, self._adapters[backend].add(records))
 
     async def fetch(self, backend: str, partition: str, handles: Sequence[str]) -> Mapping[str, str]:
         adapter = self._adapters[backend]
         # A timer costs as much as a read of the embedded store, which it could not interrupt anyway.
         deadline_seconds = None if isinstance(adapter, SqlAdapter) else DEADLINE_SECONDS
-        return await self._call(backend, adapter.fetch(partition, handles), deadline_seconds)
+        return await call_backend(backend, adapter.fetch(partition, handles), deadline_seconds)
 
     async def remove(self, backend: str, partition: str, handles: Sequence[str]) -> None:
-        await self._call(backend, self._adapters[backend].remove(partition, handles))
+        await call_backend(backend, self._adapters[backend].remove(partition, handles))
 
     async def search(self, request: SearchRequest, deadline_seconds: float = DEADLINE_SECONDS) -> Sequence[Hit]:
-        hits = await self._call(self.serving, self._adapters[self.serving].search(request), deadline_seconds)
+        hits = await call_backend(self.serving, self._adapters[self.serving].search(request), deadline_seconds)
         for failure in request.failures:
             failure.details = {"backend": self.serving, "retryable": False, **failure.details}
         return hits
@@ -63,32 +73,15 @@ class Router:
     async def linked(
         self, anchors: Sequence[Anchor], request: SearchRequest, deadline_seconds: float
     ) -> Mapping[Anchor, Sequence[Hit]]:
-        return await self._call(self.serving, self._adapters[self.serving].linked(anchors, request), deadline_seconds)
+        return await call_backend(self.serving, self._adapters[self.serving].linked(anchors, request), deadline_seconds)
 
     async def find_handle(self, backend: str, partition: str, key: str) -> str | None:
-        return await self._call(backend, self._adapters[backend].find_handle(partition, key))
+        return await call_backend(backend, self._adapters[backend].find_handle(partition, key))
 
     async def check(self) -> None:
-        await self._call(self.serving, self._adapters[self.serving].check())
+        await call_backend(self.serving, self._adapters[self.serving].check())
 
     async def scrub(self) -> bool:
-        return await self._call(self.serving, self._adapters[self.serving].scrub(), None)
+        return await call_backend(self.serving, self._adapters[self.serving].scrub(), None)
 
-    async def close(self) -> None:
-        for adapter in self._adapters.values():
-            await adapter.close()
-
-    @staticmethod
-    async def _call(backend: str, call: Awaitable[T], deadline_seconds: float | None = DEADLINE_SECONDS) -> T:
-        try:
-            if deadline_seconds is None:
-                return await call
-            async with asyncio.timeout(deadline_seconds):
-                return await call
-        except BackendError as error:
-            error.details = {"backend": backend, "reason": "failed", "retryable": False, **error.details}
-            raise
-        except Exception as error:
-            # A library's own message may quote the content, so only its type is passed on.
-            reason = "timeout" if isinstance(error, TimeoutError) else type(error).__name__
-            raise backend_error(backend, reason, f"The {backend} backend failed: {reason}.", retryable=True) from error
+    _call = staticmethod(call_backend)

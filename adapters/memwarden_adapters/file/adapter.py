@@ -36,7 +36,7 @@ class FileAdapter(Adapter):
             return cls(folder, claim(root), mark)
 
     def describe(self) -> Description:
-        return Description(backend_kind="file", has_search=False)
+        return Description(backend_kind="file", has_search=False, erasure="bytes_gone")
 
     async def add(self, records: Sequence[Record]) -> Sequence[str]:
         def add() -> None:

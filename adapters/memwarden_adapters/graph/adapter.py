@@ -52,7 +52,7 @@ class GraphAdapter(SqlAdapter):
                 return cls(Database(path), mark)
 
     def describe(self) -> Description:
-        return Description(backend_kind="sqlite_graph", has_graph=True, has_search=False)
+        return Description(backend_kind="sqlite_graph", has_graph=True, has_search=False, erasure="bytes_gone")
 
     async def add(self, records: Sequence[Record]) -> Sequence[str]:
         def add(session: Session) -> None:

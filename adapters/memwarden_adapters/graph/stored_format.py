@@ -5,8 +5,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from sqlalchemy import MetaData
+
 from ..sql.database import Database
-from .tables import metadata
+from . import tables
 
 
 class Format(NamedTuple):
@@ -29,10 +31,10 @@ def format_of(path: Path) -> Format | None:
     return Format(*found) if found else None
 
 
-def create_database(path: Path) -> Database:
+def create_database(path: Path, metadata: MetaData = tables.metadata, kind: Format = FORMAT) -> Database:
     database = Database(path)
     with database.schema_connection() as connection:
         metadata.create_all(connection, checkfirst=False)
-        connection.exec_driver_sql(f"PRAGMA application_id = {FORMAT.application_id}")
-        connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT.version}")
+        connection.exec_driver_sql(f"PRAGMA application_id = {kind.application_id}")
+        connection.exec_driver_sql(f"PRAGMA user_version = {kind.version}")
     return database

@@ -34,7 +34,7 @@ class SqlAdapter(Adapter):
         return cls(context._database)
 
     def describe(self) -> Description:
-        return Description(backend_kind="sqlite", has_search=False)
+        return Description(backend_kind="sqlite", has_search=False, erasure="bytes_gone")
 
     def stage_add(self, records: Sequence[Record]) -> Callable[[Session], None]:
         """Returns the statements to run in a transaction later."""

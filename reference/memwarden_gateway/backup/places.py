@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..ledger.store import DATABASE_FILE
 from ..settings import Settings
+from ..settings.routing import ROUTER
 
 LEDGER = DATABASE_FILE
 GRAPH = "graph.db"
@@ -30,6 +31,8 @@ def require_embedded(adapter: str) -> None:
         raise BackupError("The postgres adapter keeps everything in PostgreSQL: use pg_dump and pg_restore")
     if adapter == "memory":
         raise BackupError("The memory adapter keeps nothing on disk: use `memwarden export` and `import`")
+    if adapter == ROUTER:
+        raise BackupError("A backup cannot cover a router's backends: use `memwarden export` and `import`")
     if adapter not in CONTENT_PARTS:
         raise BackupError(f"The {adapter} adapter keeps its content elsewhere: use `memwarden export` and `import`")
 

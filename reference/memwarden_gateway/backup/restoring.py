@@ -32,7 +32,7 @@ class Restored:
 
 
 def restore(archive: Path, settings: Settings, *, force: bool, advance: Callable[[int], None]) -> Restored:
-    if settings.adapter == "postgres":
+    if settings.ledger_dsn:
         raise BackupError("A backup restores into a data folder, not PostgreSQL: restore it, then `memwarden migrate`")
     archive.open("rb").close()
     _require_free([place_of(LEDGER, settings)], force)

@@ -187,7 +187,6 @@ def verify(
         fail("--public-key takes the 64 hexadecimal digits that `memwarden audit key` prints", 2)
     if public_key and not (checkpoint or file):
         fail("--public-key needs --checkpoint: a store holds no signatures", 2)
-    flags = {"data_dir": data_dir, "postgres_dsn": postgres_dsn, "adapter": postgres_dsn and "postgres"}
     try:
         # Read first, so that a running gateway cannot add a checkpoint that is newer than the snapshot.
         known, signers = read_checkpoints(checkpoint or (), public_key)
@@ -195,8 +194,8 @@ def verify(
         if file:
             reports = verify_export(file, expected, public_key)
         else:
-            settings = load_settings(flags, os.environ)
-            dsn = settings.postgres_dsn if settings.adapter == "postgres" else None
+            settings = load_settings({"data_dir": data_dir, "postgres_dsn": postgres_dsn}, os.environ)
+            dsn = postgres_dsn or settings.ledger_dsn
             reports = verify_postgres(dsn, expected) if dsn else verify_store(settings.data_dir, expected)
     except (SettingsError, UnreadableStore, UnreadableFile) as error:
         fail(str(error), 2)

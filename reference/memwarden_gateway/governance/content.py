@@ -1,11 +1,11 @@
 """Moves content in and out of backends, in step with the ledger's commits."""
 
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import from_json
@@ -13,6 +13,7 @@ from pydantic_core import from_json
 from memwarden import BackendError, InvalidObjectError
 from memwarden.protocol import Json, Memory, WireModel
 from memwarden_adapters import Record
+from memwarden_adapters.interface import Labels
 from memwarden_adapters.router import DEADLINE_SECONDS, HOLDING, Router, backend_error
 from memwarden_adapters.sql.adapter import SqlAdapter
 from memwarden_adapters.sql.session import Session
@@ -28,6 +29,7 @@ from .adoption.composing import whole_body
 from .debts import REMOVAL_RETRY, Debts, clear_debts, put_debts
 from .edges import with_edges
 from .views import searchable_text
+from .zones import zone_of
 
 T = TypeVar("T")
 
@@ -72,6 +74,9 @@ class Addition(NamedTuple):
     entry: Entry
 
 
+_StageVectors: TypeAlias = Callable[[Change, list[Addition]], Awaitable[Callable[[Session], None] | None]]
+
+
 @dataclass(slots=True)
 class Pending:
     """A change, the content that it adds and discards, and the work outside its transaction that results."""
@@ -103,7 +108,7 @@ class ContentStore:
         self.debts = Debts(ledger, router, clock)
         self.reconcile = self.debts.reconcile
         self.is_joined = self._joined(router.serving) is not None
-        self.stage_vectors: Callable[[Pending], Awaitable[Callable[[Session], None] | None]] | None = None
+        self.stage_vectors: _StageVectors | None = None
         """Set where there is an embedding model."""
 
     @property
@@ -116,17 +121,26 @@ class ContentStore:
     def hash_of(self, body: str) -> bytes:
         return self._ledger.hasher.digest("body", body)
 
+    def is_ranked(self, entry: Entry) -> bool:
+        """Whether the gateway's own ranking covers it."""
+        return self._router.is_ranked_by_gateway(entry.backend, entry.handle)
+
     async def load(self, entries: Iterable[Entry]) -> dict[str, Memory]:
         return await self.load_as(decode, entries)
 
-    async def load_as(self, read: Callable[[str], T], entries: Iterable[Entry]) -> dict[str, T]:
-        """Leaves out any memory whose content is not exactly what the ledger recorded."""
+    async def load_as(
+        self, read: Callable[[str], T], entries: Iterable[Entry], *, partly: bool = False
+    ) -> dict[str, T]:
+        """Leaves out any memory whose content is not exactly what the ledger recorded.
+
+        `partly` also leaves out, with no error, what only failing members of a router hold.
+        """
         by_place: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         for entry in entries:
             by_place[entry.backend, entry.partition].append(entry)
         memories = {}
         for (backend, partition), group in by_place.items():
-            bodies = await self._router.fetch(backend, home_of(backend, partition), [entry.handle for entry in group])
+            bodies = await self._fetch(backend, home_of(backend, partition), group, partly=partly)
             for entry in group:
                 body = bodies.get(entry.handle)
                 if body is not None and self.hash_of(body := whole_body(entry, body)) == entry.body_hash:
@@ -159,7 +173,7 @@ class ContentStore:
         if unserved := [memory_id for memory_id, copy in pending.discards if copy.backend != HOLDING]:
             work.append(partial(vectors.drop, tenant=pending.change.tenant, ids=unserved))
         # Before any intent, whose lease allows for the backend alone.
-        if self.stage_vectors and (put_vectors := await self.stage_vectors(pending)):
+        if self.stage_vectors and (put_vectors := await self.stage_vectors(pending.change, self._ranked(pending))):
             work.append(put_vectors)
         for backend, records in by_backend.items():
             if joined := self._joined(backend):
@@ -192,10 +206,35 @@ class ContentStore:
             with suppress(BackendError):
                 await self.debts.pay(await self._ledger.keep_books(claim))
 
+    async def _fetch(self, backend: str, home: str, entries: list[Entry], *, partly: bool) -> Mapping[str, str]:
+        if backend == HOLDING or not (routing := self._router.routing):
+            return await self._router.fetch(backend, home, [entry.handle for entry in entries])
+        by_handle = {entry.handle: entry for entry in entries}
+
+        def is_intact(handle: str, body: str) -> bool:
+            return self.hash_of(whole_body(by_handle[handle], body)) == by_handle[handle].body_hash
+
+        bodies, unreachable = await routing.copies.read(home, by_handle, is_intact)
+        if unreachable and not partly:
+            raise unreachable
+        return bodies
+
+    def _ranked(self, pending: Pending) -> list[Addition]:
+        served = [each for each in pending.additions.values() if each.backend != HOLDING]
+        if not (routing := self._router.routing):
+            return served
+        ranked = set(routing.unsearching)
+        return [each for each in served if ranked.intersection(routing.destinations(_labels(each)))]
+
+    def _intended_handle(self, record: Record) -> str | None:
+        return self._router.routing.intended_handle(record) if self._router.routing else None
+
     def _record(self, key: str, addition: Addition) -> Record:
         backend, home, memory, body, _ = addition
         text = "" if self._joined(backend) else searchable_text(memory.content)
         record = Record(partition=home, key=key, memory_id=memory.memory_id, text=text, body=body)
+        if backend != HOLDING and self._router.routing:
+            return replace(record, _labels=_labels(addition))
         return with_edges(record, memory) if backend != HOLDING and self._router.description.has_graph else record
 
     async def _add_outside(self, pending: Pending, backend: str, records: list[Record]) -> Callable[[Session], None]:
@@ -203,8 +242,8 @@ class ContentStore:
         tenant, due_at = pending.change.tenant, self._clock() + _INTENT_LEASE * len(calls)
         for batch in calls:
             intents = [
-                Debt(tenant, record.key, record.memory_id, backend, record.partition, None, None, False, due_at)
-                for record in batch
+                Debt(tenant, record.key, record.memory_id, backend, record.partition, intended, None, False, due_at)
+                for record, intended in zip(batch, map(self._intended_handle, batch), strict=True)
             ]
             await self._ledger.keep_books(partial(put_debts, debts=intents), scope=tenant)
             pending.intents |= {intent.key: intent for intent in intents}
@@ -237,6 +276,11 @@ class ContentStore:
     def _joined(self, backend: str) -> SqlAdapter | None:
         adapter = self._router.adapter(backend)
         return adapter if isinstance(adapter, SqlAdapter) and adapter.database is self._ledger.database else None
+
+
+def _labels(addition: Addition) -> Labels:
+    entry = addition.entry
+    return Labels(entry.tenant, entry.type, entry.sensitivity, zone_of(addition.memory))
 
 
 def home_of(backend: str, partition: str) -> str:

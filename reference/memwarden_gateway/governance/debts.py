@@ -5,7 +5,9 @@ from collections.abc import Container, Iterable, Sequence
 from functools import partial
 
 from memwarden import BackendError
-from memwarden_adapters.router import Router
+from memwarden_adapters.router import HOLDING, Router
+from memwarden_adapters.routing.adapter import RouterAdapter
+from memwarden_adapters.routing.handles import join, split
 from memwarden_adapters.sql.session import Session
 
 from ..clock import SECOND, Clock
@@ -30,10 +32,11 @@ def owe_scrub(session: Session) -> None:
     meta.put(session, meta.SCRUB_OWED, new_key())
 
 
-def _settle(session: Session, paid: Sequence[Debt]) -> None:
+def _settle(session: Session, paid: Sequence[Debt], narrowed: Sequence[Debt] = ()) -> None:
     """A scrub that ran before a purged record was removed has not cleared its bytes."""
     owed.clear(session, paid)
-    for tenant, purge_of in {(debt.tenant, debt.purge_of) for debt in paid if debt.purge_of}:
+    owed.narrow(session, narrowed)
+    for tenant, purge_of in {(debt.tenant, debt.purge_of) for debt in (*paid, *narrowed) if debt.purge_of}:
         erasure = erasures.get(session, tenant, purge_of)
         # An erasure that is still at work owes its scrub when it ends.
         if erasure is None or erasure.work is None:
@@ -75,6 +78,8 @@ class Debts:
         return False
 
     async def _pay(self, backend: str, home: str, removals: list[Debt]) -> list[Debt]:
+        if self._router.routing and backend != HOLDING:
+            return await self._pay_members(self._router.routing, home, removals)
         handles = {
             removal: removal.handle or await self._router.find_handle(backend, home, removal.key)
             for removal in removals
@@ -91,3 +96,22 @@ class Debts:
         if paid:
             await self._ledger.keep_books(partial(_settle, paid=paid))
         return [debt for debt, handle in handles.items() if handle and handle in still_served]
+
+    async def _pay_members(self, routing: RouterAdapter, home: str, removals: list[Debt]) -> list[Debt]:
+        """A debt shrinks to the copies that are left, so a member that is down holds up only its own."""
+        now = self._clock()
+        unconfirmed, unseen, _ = await routing.copies.remove(home, [debt.handle or "" for debt in removals])
+        paid, narrowed, unpaid = [], [], []
+        for debt in removals:
+            copies = split(handle := debt.handle or "")
+            failed = {name: own for name, own in copies.items() if (name, handle) in unconfirmed}
+            awaited = {name: own for name, own in copies.items() if (name, handle) in unseen and now < debt.due_at}
+            if not (rest := failed | awaited):
+                paid.append(debt)
+            elif rest != copies:
+                narrowed.append(debt._replace(handle=join(rest)))
+            if failed:
+                unpaid.append(debt._replace(handle=join(failed)))
+        if paid or narrowed:
+            await self._ledger.keep_books(partial(_settle, paid=paid, narrowed=narrowed))
+        return unpaid

@@ -15,10 +15,11 @@ from ..ledger import audit_log, feed, lineage
 from ..ledger.catalog import Entry
 from ..ledger.feed import Position, Tombstone, Window
 from . import reach
-from .extensions import BOUND_TO, CREATOR, REINSTATED, UNSEEN_SOURCES
+from .extensions import BOUND_TO, CREATOR, DATA_ZONE, REINSTATED, UNSEEN_SOURCES
 from .operation import Operation
 from .placeholders import for_damaged, for_tombstone
 from .tokens import make_token, read_token
+from .zones import zone_of
 
 Row: TypeAlias = Entry | Tombstone
 
@@ -123,6 +124,9 @@ async def _marks_for_a_copy(
 ) -> dict[str, Json]:
     """What the ledger knows of each memory that an admin's import needs, to make it behave the same elsewhere."""
     marks: dict[str, Json] = {entry.memory_id: {CREATOR: entry.creator} for entry in entries}
+    for name, memory in stored.items():
+        if zone := zone_of(memory):
+            marks[name][DATA_ZONE] = zone
     if derived := [name for name, memory in stored.items() if memory.derived_from]:
         for name, source in sorted(await op.read(partial(lineage.unseen_sources, tenant=op.tenant, ids=derived))):
             marks[name].setdefault(UNSEEN_SOURCES, []).append(source)

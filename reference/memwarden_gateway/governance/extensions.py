@@ -15,6 +15,7 @@ SCREENED_FIELDS = ("content", "source", "evidence", "evidence_refs", "extensions
 # These are the gateway's own keys in a reply's `backend_ref`.
 CREATOR = "memwarden:creator"
 BOUND_TO = "memwarden:bound_to"
+DATA_ZONE = "memwarden:data_zone"
 DAMAGED = "memwarden:damaged"
 REINSTATED = "memwarden:reinstated"
 REVIEW_ID = "memwarden:review_id"

@@ -2,11 +2,15 @@
 
 import asyncio
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 
 import structlog
 
+from memwarden_adapters.sql.session import Session
+
+from ..ids import new_key
 from ..ledger import erasures, meta, retries
 from .operation import Services
 from .subjects.finishing import finish_overdue
@@ -26,7 +30,7 @@ class Housekeeper:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._ledger = services.ledger
-        self._next_scrub = self._next_sweep = 0.0
+        self._next_scrub = self._next_make_up = self._next_sweep = 0.0
         self._is_stopping = False
         self._task = asyncio.create_task(self._run())
 
@@ -40,7 +44,8 @@ class Housekeeper:
         while True:
             is_last_round = self._is_stopping
             self._services.work_owed.clear()
-            for chore in (self._scrub, self._finish_erasures, self._reconcile, self._sweep_retries):
+            chores = (self._scrub, self._make_up_scrubs, self._finish_erasures, self._reconcile, self._sweep_retries)
+            for chore in chores:
                 try:
                     await chore()
                 except Exception as error:
@@ -68,7 +73,7 @@ class Housekeeper:
         if started + (_ADVANCE_SECONDS if waiting else 0) < self._next_scrub and not self._is_stopping:
             return
         try:
-            is_clean = await self._ledger.database.scrub() & await self._services.router.scrub()
+            is_clean = await self._ledger.database.scrub() & await self._scrub_backends()
         finally:
             self._next_scrub = max(self._next_scrub, started) + (1 + _REST_PER_SCRUB) * (time.monotonic() - started)
         if is_clean:
@@ -79,6 +84,24 @@ class Housekeeper:
                 lambda session: meta.clear_if(session, meta.SCRUB_OWED, owed_for), scope=meta.SCRUB_OWED
             )
 
+    async def _scrub_backends(self) -> bool:
+        """A router's member that fails is left owing a scrub of its own, so that it holds up no other."""
+        if not (routing := self._services.router.routing):
+            return await self._services.router.scrub()
+        behind = await self._ledger.read(partial(_scrubs_missed, members=routing.members))
+        for name in {*behind, *await routing.scrub_members(routing.members.keys() - behind.keys())}:
+            await self._ledger.keep_books(partial(meta.put, name=meta.scrub_owed_by(name), value=new_key()))
+        return True
+
+    async def _make_up_scrubs(self) -> None:
+        routing, started = self._services.router.routing, time.monotonic()
+        if not routing or (started < self._next_make_up and not self._is_stopping):
+            return
+        behind = await self._ledger.read(partial(_scrubs_missed, members=routing.members))
+        for name in behind.keys() - await routing.scrub_members(behind):
+            await self._ledger.keep_books(partial(meta.clear_if, name=meta.scrub_owed_by(name), value=behind[name]))
+        self._next_make_up = started + (1 + _REST_PER_SCRUB) * (time.monotonic() - started)
+
     async def _sweep_retries(self) -> None:
         if time.monotonic() < self._next_sweep:
             return
@@ -88,3 +111,7 @@ class Housekeeper:
             if await self._ledger.keep_books(sweep, scope="expired retry keys") < _SWEEP_BATCH:
                 break
         self._next_sweep = time.monotonic() + _SWEEP_EVERY_SECONDS
+
+
+def _scrubs_missed(session: Session, members: Iterable[str]) -> dict[str, str]:
+    return {name: mark for name in members if (mark := meta.get(session, meta.scrub_owed_by(name)))}

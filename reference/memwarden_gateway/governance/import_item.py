@@ -18,6 +18,7 @@ from .saving import require_allowed, save
 from .screening.findings import Findings
 from .versions import Version
 from .write import check_preconditions, find_existing, find_same_id, merge_into
+from .zones import without_zone
 
 # An import keeps ids, so only a hint that asks for it folds one memory into another with a different id.
 _FOLDING = ("dedupe", "merge", "reinforce", "manual_review_required")
@@ -91,6 +92,7 @@ async def _is_identical(op: Operation, entry: Entry, memory: Memory) -> bool:
 
 
 def _substance(memory: Memory) -> str:
-    fields: Json = {name: value for name, value in memory.to_wire().items() if value != {} and name != "updated_at"}
+    wire = without_zone(memory.to_wire())
+    fields: Json = {name: value for name, value in wire.items() if value != {} and name != "updated_at"}
     # As text, since Python holds 1, 1.0 and True to be equal.
     return canonical_json(fields)

@@ -9,7 +9,7 @@ from memwarden.protocol import Json, Memory, MergeHint
 from ..contract.problems import invalid
 from ..ledger.catalog import State
 from .describing import NO_ORIGIN, Origin
-from .extensions import BOUND_TO, CREATOR, REINSTATED, SUPERSEDED_BY, UNSEEN_SOURCES, check_extensions
+from .extensions import BOUND_TO, CREATOR, DATA_ZONE, REINSTATED, SUPERSEDED_BY, UNSEEN_SOURCES, check_extensions
 from .incoming import hinted_extensions
 from .operation import Operation
 from .saving import clients_backend_ref
@@ -44,13 +44,14 @@ def read_imported(op: Operation, memory: Memory, hint: MergeHint | None) -> Impo
     if superseded_by and state == "active":
         raise invalid(f"extensions.{SUPERSEDED_BY}", "is set on an active memory")
     origin = Origin(*(_name(op, backend_ref, "backend_ref", key) for key in (CREATOR, BOUND_TO)))
+    zone = _name(op, backend_ref, "backend_ref", DATA_ZONE)
     if not op.caller.is_privileged:
-        origin = NO_ORIGIN
+        origin, zone = NO_ORIGIN, None
     if view != "raw" and not (origin.bound_to or op.caller.binding(memory.retention_policy)):
         origin = origin._replace(bound_to=_UNKNOWN_BINDING)
     check_extensions(extensions)
     kept = {
-        "backend_ref": clients_backend_ref(op, backend_ref) or None,
+        "backend_ref": clients_backend_ref(op, backend_ref) | ({DATA_ZONE: zone} if zone else {}) or None,
         "extensions": None if memory.extensions is None and not hinted else extensions | hinted,
     }
     if not isinstance(unseen := backend_ref.get(UNSEEN_SOURCES, []), list):

@@ -6,12 +6,14 @@ from typing import TypeAlias
 from memwarden import BackendError
 from memwarden.protocol import AccessDecision, RetrievalMode, ScoreKind
 from memwarden_adapters import Description
+from memwarden_adapters.routing.copies import Unreachable
 
 from ..ledger import audit_log, catalog
 from ..ledger.catalog import Entry
 from ..ledger.commits import Stale
 from ..ledger.shelved import Stamp
 from .criteria import Criteria
+from .fan_out import FanOut
 from .graph_search import MOST_ORIGINS, matches_nearby
 from .operation import Operation
 from .recall.ranked import Ranking, Scored
@@ -35,11 +37,27 @@ class Finder:
         self._backend = op.services.router.description
         self._ranking: Ranking | None = None
         self._backend_failures: list[BackendError] = []
+        self._is_named = False
+        routing = op.services.router.routing
+        self._fan_out = FanOut(op, criteria, routing) if routing else None
 
     @property
     def failures(self) -> list[BackendError]:
         """What made the matches partial."""
-        return self._backend_failures + ([self._ranking.failure] if self._ranking and self._ranking.failure else [])
+        ranking = self._own_ranking
+        failures = self._fan_out.failures if self._fan_out else self._backend_failures
+        return failures + ([ranking.failure] if ranking and ranking.failure else [])
+
+    @property
+    def _own_ranking(self) -> Ranking | None:
+        return self._fan_out.ranking if self._fan_out else self._ranking
+
+    def leave_out(self, error: Unreachable) -> None:
+        """From now on, finds nothing that could not be read from a router's members."""
+        assert self._fan_out is not None
+        if self._is_named:
+            raise error
+        self._fan_out.leave_out(error)
 
     @property
     def stamps(self) -> dict[str, Stamp] | None:
@@ -58,9 +76,12 @@ class Finder:
         if criteria.intent_type == "direct_lookup":
             named = await op.read(lambda session: catalog.get(session, op.tenant, criteria.text))
             if named and not skip(named) and (decision := admit(op, criteria, named)):
+                self._is_named = True
                 return [Match(named, 1.0, decision, "direct_lookup")]
 
         space, wanted = await SearchSpace.of(op, criteria), criteria.limit + 1
+        if self._fan_out:
+            return await self._fan_out.matches(space, wanted, skipped, skip)
         if not self._backend.has_graph:
             return await self._direct(space, wanted, skipped, skip)
         # Every page walks from the same best matches, whether or not they have been shown.
@@ -74,13 +95,17 @@ class Finder:
 
     async def unranked(self) -> list[Entry]:
         """Some of the memories that might have matched, had their content been readable."""
-        if not (self._ranking and self._ranking.unread):
+        if not ((ranking := self._own_ranking) and ranking.unread):
             return []
-        entries = (await self._op.entries(self._ranking.unread)).values()
+        entries = (await self._op.entries(ranking.unread)).values()
         admitted = [entry for entry in entries if admit(self._op, self._criteria, entry)][:_MOST_UNRANKED_NAMED]
-        if await self._op.load_intact(admitted):
-            # It was being replaced, not damaged.
-            raise Stale
+        try:
+            if await self._op.load_intact(admitted):
+                # It was being replaced, not damaged.
+                raise Stale
+        except Unreachable as error:
+            self.leave_out(error)
+            return []
         return admitted
 
     async def _direct(

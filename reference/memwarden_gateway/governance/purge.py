@@ -110,4 +110,4 @@ async def confirm(op: Operation, root: str) -> None:
     op.pending.removals = [debt for debt in op.pending.removals if debt.memory_id not in op.draft.purged]
     removals = await op.read(lambda session: owed.of_purge(session, op.tenant, root))
     if unpaid := await op.services.content.debts.pay(removals):
-        raise purge_incomplete(unpaid[0].backend)
+        raise purge_incomplete(op.services.router.origin(unpaid[0].backend, unpaid[0].handle))

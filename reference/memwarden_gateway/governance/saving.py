@@ -11,7 +11,7 @@ from ..ledger.catalog import Entry
 from ..policy import Question
 from . import reach
 from .conflicts import settle_conflicts
-from .extensions import BOUND_TO, CREATOR, DAMAGED, REINSTATED, REVIEW_ID, UNSEEN_SOURCES
+from .extensions import BOUND_TO, CREATOR, DAMAGED, DATA_ZONE, REINSTATED, REVIEW_ID, UNSEEN_SOURCES
 from .identity import tenant_mismatch
 from .operation import Operation
 from .refusals import conflict, needs_review, review_required
@@ -20,7 +20,7 @@ from .versions import Version, store
 SENSITIVITY_RANK = {label: rank for rank, label in enumerate(get_args(Sensitivity))}
 _SET_BY_THE_GATEWAY = (
     *("tenant_id", "adapter", "mgp_state", "policy_view"),
-    *(CREATOR, BOUND_TO, DAMAGED, REINSTATED, REVIEW_ID, UNSEEN_SOURCES),
+    *(CREATOR, BOUND_TO, DAMAGED, DATA_ZONE, REINSTATED, REVIEW_ID, UNSEEN_SOURCES),
 )
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memwarden import BackendError
 from memwarden.protocol import FailedBackend, Json, PartialFailure, SearchPage, SearchPayload
+from memwarden_adapters.routing.copies import Unreachable
 from memwarden_adapters.text.analysis import Clause, words_among
 
 from ..ledger.catalog import Entry
@@ -78,7 +79,11 @@ async def find_page(op: Operation, payload: SearchPayload) -> Found:
         await next_stage()
         page = _within_size(matches[: criteria.limit], op.services.settings.max_body_bytes)
         entries = [match.entry for match in page]
-        memories = await op.load_intact_as(wire_form, entries)
+        try:
+            memories = await op.load_intact_as(wire_form, entries)
+        except Unreachable as error:
+            finder.leave_out(error)
+            continue
         if not (newly_lost := [entry for entry in entries if entry.memory_id not in memories]):
             break
         lost += newly_lost
@@ -122,7 +127,7 @@ def _result(op: Operation, match: Match, memory: Json, clauses: Sequence[Clause]
         **view,
         "score": float(match.score),
         "score_kind": score_kind_of(op.services.router.description),
-        "backend_origin": match.entry.backend,
+        "backend_origin": match.member or op.services.router.origin(match.entry.backend, match.entry.handle),
         "retrieval_mode": match.mode,
         "matched_terms": terms,
         "explanation": _EXPLANATIONS.get(mode) or _explanation(match, len(terms), len(clauses)),

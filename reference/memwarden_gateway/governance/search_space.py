@@ -37,6 +37,8 @@ class Match(NamedTuple):
     parts: Mapping[str, float] = {}
     """Named shares of the score, where the gateway worked it out."""
     tokens: bytes | None = None
+    member: str | None = None
+    """Behind a router, the one that ranked it highest."""
 
 
 @dataclass(slots=True)

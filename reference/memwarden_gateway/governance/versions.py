@@ -11,6 +11,7 @@ from ..ledger import catalog
 from ..ledger.catalog import Entry
 from .content import encode
 from .operation import Operation
+from .zones import in_its_zone
 
 
 class Version(NamedTuple):
@@ -38,7 +39,8 @@ def checked_body(op: Operation, memory: Memory) -> str:
 
 def store(op: Operation, new: Version, previous: Version | None) -> Entry:
     backend = HOLDING if new.entry.state in ("revoked", "deleted") else op.services.router.serving
-    entry = op.services.content.add(op.pending, new.entry, backend, new.memory, checked_body(op, new.memory))
+    memory = in_its_zone(new.memory, previous.memory if previous else None, op.caller.context.data_zone)
+    entry = op.services.content.add(op.pending, new.entry, backend, memory, checked_body(op, memory))
     if previous:
         held = move_to_holding(op, previous)
         op.on_commit(lambda session, _: catalog.keep_version(session, held))

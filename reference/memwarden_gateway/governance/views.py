@@ -9,7 +9,7 @@ from pydantic import ConfigDict
 from memwarden.protocol import AccessDecision, Json, Memory, ReturnMode, View, WireModel
 
 from ..ledger.catalog import Entry
-from .extensions import SCREENED, SCREENED_FIELDS, SUPERSEDED_BY
+from .extensions import DATA_ZONE, SCREENED, SCREENED_FIELDS, SUPERSEDED_BY
 
 MASK = "***"
 # An allow-list, so that a field added to MGP later starts out hidden.
@@ -70,6 +70,7 @@ def render(
     redaction: Json = {"policy_view": mode}
     if mode == "raw":
         shown = {**memory, "backend_ref": {**(memory.get("backend_ref") or {}), **place}}
+        shown["backend_ref"].pop(DATA_ZONE, None)
         if ours:
             shown["extensions"] = extensions | ours
         if screened:

@@ -16,6 +16,7 @@ from .replay import first_answer, remember_answer, retry_key
 from .saving import require_allowed, save
 from .versions import Version, checked_body, next_updated_at
 from .views import Rendered
+from .zones import without_zone
 
 NO_HINT = MergeHint(strategy="create")
 
@@ -123,7 +124,7 @@ async def merge_into(op: Operation, existing: Entry, incoming: Version, hint: Me
     current = Version(existing, await op.load(existing))
     before = current.memory.to_wire()
     after = combine(before, incoming.memory.to_wire(), hint)
-    if after == before:
+    if without_zone(after) == without_zone(before):
         op.require("write", existing)
         return current
     after["updated_at"] = next_updated_at(op, existing, None if keeps_content else incoming.memory.updated_at)

@@ -8,6 +8,7 @@ from .tables import meta
 
 SECRET = "hash_secret"
 SERVING_BACKEND = "serving_backend"
+ROUTER_MEMBERS = "router_members"
 SCRUB_OWED = "scrub_owed"
 LAST_PROBE = "last_probe"
 
@@ -15,6 +16,11 @@ _GET = Statement(select(meta.c.value).where(*matching(meta, "name")))
 _PUT = Statement(upsert(meta, replacing=["value"]))
 _PUT_IF_ABSENT = Statement(upsert(meta))
 _CLEAR = Statement(delete(meta).where(*matching(meta, "name", "value")))
+
+
+def scrub_owed_by(member: str) -> str:
+    """Set while a router's member has yet to make up a scrub that it missed."""
+    return f"{SCRUB_OWED}:{member}"
 
 
 def get(session: Session, name: str) -> str | None:

@@ -38,6 +38,7 @@ _CLAIM = Statement(update(owed).where(_OF_TENANT, owed.c.key == bindparam("of_ke
 _POSTPONE = Statement(
     update(owed).values(due_at=bindparam("until")).where(_OF_TENANT, owed.c.key == bindparam("of_key"))
 )
+_NARROW = Statement(update(owed).values(handle=bindparam("rest")).where(_OF_TENANT, owed.c.key == bindparam("of_key")))
 _CLAIM_FOR_PURGE = Statement(
     update(owed)
     .where(_OF_TENANT, owed.c.memory_id == bindparam("of_memory"))
@@ -86,6 +87,11 @@ def clear(session: Session, debts: Iterable[Debt]) -> None:
 
 def postpone(session: Session, debts: Iterable[Debt], until: int) -> None:
     session.run_many(_POSTPONE, [(until, debt.tenant, debt.key) for debt in debts])
+
+
+def narrow(session: Session, debts: Iterable[Debt]) -> None:
+    """Stores their handles, which name fewer copies than before."""
+    session.run_many(_NARROW, [(debt.handle, debt.tenant, debt.key) for debt in debts])
 
 
 def overdue(session: Session, now: int, limit: int) -> list[Debt]:

@@ -10,12 +10,13 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_v
 
 from .access import AccessSettings
 from .access import is_loopback as is_loopback
-from .backends import FILE_ONLY, BackendSettings
+from .backends import FILE_ONLY, BackendSettings, with_paths_from
 from .embedding import EmbeddingSettings
 from .keeping import KeepingSettings
 from .kinds import Choice, Size, UserPath
 from .policy import SHIPPED_POLICIES, PolicySettings
 from .recall import RecallSettings
+from .routing import ROUTER, Layout, RouterTable, read_layout
 
 SETTINGS_FILE = Path("memwarden.toml")
 # The reference gateway spells these variables MGP_GATEWAY_*, and the rest MGP_*.
@@ -41,7 +42,8 @@ class Settings(BackendSettings, EmbeddingSettings, RecallSettings, KeepingSettin
         description="Folder for the ledger, the memories and admin.key. Default: your user data folder.",
     )
     adapter: Annotated[str, AfterValidator(str.lower)] = Field(
-        default="sqlite", description="Where memories are kept: sqlite, memory, file, graph, postgres, or a plug-in."
+        default="sqlite",
+        description="Where memories are kept: sqlite, memory, file, graph, postgres, router, or a plug-in.",
     )
     file_storage_dir: UserPath | None = Field(
         default=None, description="The file adapter's folder. Default: memories, in the data folder."
@@ -72,11 +74,28 @@ class Settings(BackendSettings, EmbeddingSettings, RecallSettings, KeepingSettin
     max_import_items: Size = Field(default=10_000, description="Most memories in an import that is not a task.")
     max_page_size: Size = Field(default=1000, description="Larger page sizes are lowered to this.")
 
+    @property
+    def layout(self) -> Layout:
+        given = self.model_fields_set & RouterTable.model_fields.keys()
+        return read_layout(self.adapter, self.backends, {name: getattr(self, name) for name in given})
+
+    @property
+    def ledger_dsn(self) -> str | None:
+        """Set if the ledger is in PostgreSQL."""
+        return self.postgres_dsn if any(table.adapter == "postgres" for table in self.layout.stores.values()) else None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _imply_router(cls, given: Any) -> Any:
+        return {"adapter": ROUTER, **given} if isinstance(given, dict) and "routes" in given else given
+
     @model_validator(mode="after")
     def _check_storage(self) -> Self:
-        if self.adapter == "postgres" and not self.postgres_dsn:
-            raise ValueError("--adapter postgres needs --postgres-dsn")
-        if self.adapter == "memory" and self.workers > 1:
+        adapters = {table.adapter for table in self.layout.stores.values()}
+        if "postgres" in adapters and not self.postgres_dsn:
+            asking = "A postgres backend" if self.adapter == ROUTER else "--adapter postgres"
+            raise ValueError(f"{asking} needs --postgres-dsn")
+        if "memory" in adapters and self.workers > 1:
             raise ValueError("--workers needs a store that processes can share, which the memory adapter is not")
         return self
 
@@ -130,6 +149,8 @@ def _read_file(path: Path) -> dict[str, Any]:
         is_path = _is_path(name) and isinstance(value, str) and value != "-"
         if name == "policy" and value in SHIPPED_POLICIES and not (path.parent / value).is_file():
             is_path = False
+        if name == "backends":
+            value = with_paths_from(path.parent, value)
         values[name] = path.parent / Path(value).expanduser() if is_path else value
     return values
 

@@ -11,7 +11,6 @@ import structlog
 from cachetools import TTLCache
 
 from memwarden import BackendError
-from memwarden_adapters.router import HOLDING
 from memwarden_adapters.sql.session import Session
 
 from ...clock import SECOND, Clock
@@ -191,7 +190,7 @@ class Indexer:
 
         def lacking(session: Session) -> list[Entry]:
             present = model.form.load(session, tenant, model.key, ids)
-            served = (each for each in catalog.get_many(session, tenant, ids).values() if each.backend != HOLDING)
+            served = (each for each in catalog.get_many(session, tenant, ids).values() if self._content.is_ranked(each))
             return [each for each in served if present.get(each.handle) is None]
 
         entries = await self._ledger.read(lacking)

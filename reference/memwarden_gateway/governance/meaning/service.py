@@ -11,16 +11,16 @@ import structlog
 from numpy.typing import NDArray
 
 from memwarden import BackendError
-from memwarden_adapters.router import Router, backend_error
+from memwarden_adapters.embedder import Embedder
+from memwarden_adapters.router import backend_error
 
 from ...clock import Clock
-from ...embedding import EmbeddingFailed, ModelIdentity, Vectors
-from ...embedding.opening import open_embedder
+from ...embedding import EmbeddingFailed, Vectors
 from ...ledger import vectors
 from ...ledger.store import Ledger
 from ...policy import PolicyHook
 from ...policy.cedar import MEMORY_LABELS
-from ...settings import Settings, SettingsError
+from ...settings import Settings
 from ..content import ContentStore
 from ..recall.shelf import Shelf
 from .indexer import Indexer
@@ -110,23 +110,19 @@ class Meaning:
 
 @asynccontextmanager
 async def open_meaning(
-    settings: Settings, ledger: Ledger, router: Router, content: ContentStore, policy: PolicyHook, clock: Clock
+    embedder: Embedder, settings: Settings, ledger: Ledger, content: ContentStore, policy: PolicyHook, clock: Clock
 ) -> AsyncIterator[Meaning]:
-    if router.description.has_search:
-        raise SettingsError(f"--embedding-model cannot go with the {router.serving} adapter, which has its own search")
-    stored = await ledger.read(vectors.stored_model)
-    async with open_embedder(settings, ModelIdentity(*stored[:3]) if stored else None) as embedder:
-        model = Model(embedder, settings, ledger, policy)
-        indexer = Indexer(model, ledger, content, clock)
-        await indexer.claim_store()
-        content.stage_vectors = partial(stage_vectors, model, ledger)
-        indexing = asyncio.create_task(_index(model, indexer))
-        try:
-            yield Meaning(model, indexer, ledger)
-        finally:
-            indexing.cancel()
-            await asyncio.wait([indexing])
-            await model.close()
+    model = Model(embedder, settings, ledger, policy)
+    indexer = Indexer(model, ledger, content, clock)
+    await indexer.claim_store()
+    content.stage_vectors = partial(stage_vectors, model, ledger)
+    indexing = asyncio.create_task(_index(model, indexer))
+    try:
+        yield Meaning(model, indexer, ledger)
+    finally:
+        indexing.cancel()
+        await asyncio.wait([indexing])
+        await model.close()
 
 
 async def _index(model: Model, indexer: Indexer) -> None:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 
-from memwarden_adapters.router import HOLDING
 from memwarden_adapters.sql.session import Session
 
 from ...embedding import EmbeddingFailed
@@ -12,20 +11,18 @@ from ...ledger import vectors
 from ...ledger.commits import Change, Stale
 from ...ledger.store import Ledger
 from ...ledger.vectors import VectorRow
-from ..content import Addition, Pending
+from ..content import Addition
 from ..views import searchable_text
 from .model import Model
 
 _LIGHT_CHECKS = 50
 
 
-async def stage_vectors(model: Model, ledger: Ledger, pending: Pending) -> Callable[[Session], None] | None:
-    change, policy = pending.change, model.policy
-    served = [
-        each
-        for each in pending.additions.values()
-        if each.backend != HOLDING and model.may_embed(policy, change.tenant, each.entry)
-    ]
+async def stage_vectors(
+    model: Model, ledger: Ledger, change: Change, ranked: list[Addition]
+) -> Callable[[Session], None] | None:
+    policy = model.policy
+    served = [each for each in ranked if model.may_embed(policy, change.tenant, each.entry)]
     if not (served and model.is_in_force):
         return None
     if model.is_remote:

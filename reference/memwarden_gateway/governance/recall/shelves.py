@@ -8,7 +8,6 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
-from memwarden_adapters.router import HOLDING
 from memwarden_adapters.text.analysis import Analyser
 
 from ...ledger import shelved
@@ -95,7 +94,7 @@ class Shelves:
                 break
             after = rows[-1].sequence
             changed.update(row.memory_id for row in rows)
-            batches += await self._read([row for row in rows if row.backend != HOLDING], labels, unread)
+            batches += await self._read(list(filter(self._content.is_ranked, rows)), labels, unread)
 
         remaining = None
         if stamp.last_departure != old.stamp.last_departure:
@@ -115,7 +114,7 @@ class Shelves:
     async def _read(self, rows: list[Entry], labels: dict[Any, int], unread: list[Entry]) -> list[Batch]:
         batches = []
         for step in _steps(rows):
-            bodies = await self._content.load_as(str, step)
+            bodies = await self._content.load_as(str, step, partly=True)
             unread += [row for row in step if row.memory_id not in bodies]
             analyse = partial(self._batch, [row for row in step if row.memory_id in bodies], bodies, labels)
             is_light = sum(row.size for row in step) <= _LIGHT_STEP_BYTES

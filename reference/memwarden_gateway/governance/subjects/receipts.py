@@ -13,17 +13,17 @@ from memwarden.protocol._subjects import (
     ErasureResult,
     Reach,
 )
+from memwarden_adapters import Description
 from memwarden_adapters.router import HOLDING
 from memwarden_adapters.sql.session import Session
 
 from ...clock import format_time
-from ...ledger import erasures, feed, owed
+from ...ledger import erasures, feed, meta, owed, placements
 from ...ledger.erasures import Erasure
 from ...ledger.naming import Name
 from ..operation import Services
 
-# The adapters whose every file the gateway writes itself.
-_OUR_OWN = ("memory", "sqlite", "file", "graph")
+_NOT_OURS = "The backend's own files, logs and backups are not ours to clear."
 _OUT_OF_REACH = [
     "Audit sinks: the --audit-log file or stream, and whatever collects it",
     "Exports, exported audit logs, and replicas that have yet to sync",
@@ -38,14 +38,19 @@ def counts_of(counts: Mapping[str, int]) -> ErasureCounts:
 
 def report(services: Services, name: Name, derived: list[str], session: Session) -> ErasureResult:
     # In this order, since the commit that clears the last removal also owes a scrub.
-    unconfirmed = owed.count_of_erasure(session, name.tenant, name.handle)
+    router = services.router
+    members, unconfirmed = router.members(), owed.count_of_erasure(session, name.tenant, name.handle)
+    if router.routing and unconfirmed:
+        unconfirmed |= {each: placements.owed_for_erasure(session, name.tenant, name.handle, each) for each in members}
     erasure = erasures.get(session, name.tenant, name.handle)
     assert erasure
-    serving = services.router.serving
-    backends = [
-        _reach("ledger", erasure, unconfirmed.get(HOLDING, 0), is_ours=serving != "postgres"),
-        _reach(serving, erasure, unconfirmed.get(serving, 0), is_ours=serving in _OUR_OWN),
-    ]
+    ledger = Description(
+        backend_kind="ledger", erasure="deleted_at_backend" if services.settings.ledger_dsn else "bytes_gone"
+    )
+    backends = [_reach("ledger", ledger, erasure, unconfirmed.get(HOLDING, 0))]
+    for member, adapter in members.items():
+        own = erasure._replace(scrub=erasure.scrub or meta.get(session, meta.scrub_owed_by(member)))
+        backends.append(_reach(member, adapter.describe(), own, unconfirmed.get(member, 0)))
     event_hash = feed.hash_at(session, name.tenant, erasure.hidden_at)
     receipt = ErasureReceipt(
         format=RECEIPT_FORMAT,
@@ -64,19 +69,16 @@ def report(services: Services, name: Name, derived: list[str], session: Session)
     )
 
 
-def _reach(backend: str, erasure: Erasure, unconfirmed: int, *, is_ours: bool) -> BackendReach:
+def _reach(backend: str, description: Description, erasure: Erasure, unconfirmed: int) -> BackendReach:
     reach: Reach = "pending"
     if unconfirmed:
         detail = f"Hidden. The removal of {unconfirmed} record(s) is not confirmed, and the gateway keeps trying."
     elif erasure.work:
         detail = "Hidden. The gateway is still at work."
-    elif not is_ours:
-        reach, detail = (
-            "deleted_at_backend",
-            "Deleted. The backend's own files, logs and backups are not ours to clear.",
-        )
+    elif description.erasure != "bytes_gone":
+        reach, detail = "deleted_at_backend", f"Deleted. {description.erasure_leaves or _NOT_OURS}"
     elif erasure.scrub:
         detail = "Deleted. The files have yet to be scrubbed."
     else:
-        reach, detail = "bytes_gone", "Deleted, and scrubbed from the gateway's files."
-    return BackendReach(backend=backend, reach=reach, detail=detail)
+        reach, detail = "bytes_gone", f"Deleted, and scrubbed from the gateway's files. {description.erasure_leaves}"
+    return BackendReach(backend=backend, reach=reach, detail=detail.strip())

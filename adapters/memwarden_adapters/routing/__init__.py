@@ -1,0 +1,1 @@
+"""The `router` adapter: several backends behind one."""
