@@ -31,7 +31,8 @@ def with_paths_from(folder: Path, tables: Any) -> Any:
     """What is malformed is left for the model to refuse."""
 
     def placed(key: str, value: Any) -> Any:
-        return folder / Path(value).expanduser() if key.lower() == "path" and isinstance(value, str) else value
+        is_path = key.lower().rpartition("_")[2] == "path" and isinstance(value, str)
+        return folder / Path(value).expanduser() if is_path else value
 
     if not (isinstance(tables, dict) and all(isinstance(table, dict) for table in tables.values())):
         return tables
