@@ -15,6 +15,7 @@ class Lag:
         self._seconds = seconds
         self._probes: dict[str, tuple[Json, str | None]] = {}
         self._deadline = 0.0
+        self.repeated_purges = 0
 
     def written(self, memories: Iterable[Json], request: Json, tenant: str | None) -> None:
         """Refused writes count too: one that was stored all the same must have time to show."""
@@ -38,6 +39,7 @@ class Lag:
         reply = self._wire.send(operation, body, tenant)
         while operation == "purge" and monotonic() < deadline and self._is_unfinished(reply):
             sleep(_POLL_SECONDS)
+            self.repeated_purges += 1
             reply = self._wire.send(operation, body, tenant)
         return reply
 

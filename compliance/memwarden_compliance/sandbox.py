@@ -52,7 +52,7 @@ class Sandbox:
 
     def __init__(self, wire: Wire, capabilities: Json, tenants: Sequence[str], settle_seconds: float = 0) -> None:
         self.wire = wire
-        self._lag = Lag(wire, settle_seconds)
+        self.lag = Lag(wire, settle_seconds)
         self.capabilities = capabilities
         self.tenants = tenants
         self.word = new_word()
@@ -79,14 +79,14 @@ class Sandbox:
         # Noted before sending and before judging, so that a lost or malformed reply leaves nothing behind.
         self._note(body, tenant)
         if operation in _NEED_THE_INDEX:
-            self._lag.await_index()
-        reply = self._lag.send(operation, body, tenant)
+            self.lag.await_index()
+        reply = self.lag.send(operation, body, tenant)
         if operation in ("write", "write/batch", "update"):
             self._note(reply.body, tenant)
         self.wire.judge(reply)
         if operation in _WRITES:
             # The request's come last, since the reply's may be masked.
-            self._lag.written([*self._memories_in(reply.body), *self._memories_in(body)], body, tenant)
+            self.lag.written([*self._memories_in(reply.body), *self._memories_in(body)], body, tenant)
         return reply
 
     def task_call(self, verb: str, task_id: str) -> Reply:
@@ -108,7 +108,7 @@ class Sandbox:
     def _remove(self, operation: str, written: Written) -> bool:
         body = Agent(self, written.tenant, written.subject_id).envelope(operation, {"memory_id": written.memory_id})
         try:
-            return self._lag.send(operation, body, written.tenant).status in (200, 404)
+            return self.lag.send(operation, body, written.tenant).status in (200, 404)
         except Failed:
             return False
 

@@ -69,4 +69,5 @@ def each_ending_is_recorded_under_its_own_action(box: Sandbox) -> None:
         memory_id = box.ana.write()
         box.ana.change(operation, memory_id)
         events = box.ana.events(target_memory_id=memory_id, action=operation)
-        expect_equal("the actions recorded", [event["action"] for event in events], [operation])
+        requests = 1 + box.lag.repeated_purges
+        expect_equal("the actions recorded", [event["action"] for event in events], [operation] * requests)
