@@ -31,7 +31,7 @@ if LIVE_KEY:
 
 
 def test_a_gateway_over_zep_is_compliant_and_leaves_nothing(start_gateway, open_zep, fake):
-    backend = open_zep(**fake.options, wait_seconds=0)
-    gateway = start_gateway(adapter="zep", backend=backend, clock=system_clock)
+    fake.delay = 0.01
+    gateway = start_gateway(adapter="zep", backend=open_zep(**fake.options), clock=system_clock)
     assert_passes_everything("--url", gateway.url, "--settle", 0.5, by_meaning=True)
     assert fake.texts() == []
