@@ -3,8 +3,9 @@ BIN := .venv/bin
 # Each environment is rebuilt when the files that describe it change.
 INSTALLED := .venv/.installed
 REFERENCE := .venv-reference/.installed
+LETTA := .venv-letta/.installed
 
-.PHONY: run install test lint format contract bench
+.PHONY: run install test test-vendors lint format contract bench
 
 run: $(INSTALLED)
 	$(BIN)/memwarden serve $(ARGS)
@@ -13,6 +14,10 @@ install: $(INSTALLED)
 
 test: $(INSTALLED) $(REFERENCE)
 	$(BIN)/pytest --numprocesses logical --maxprocesses 8 --dist worksteal $(ARGS)
+
+# The tests that are too heavy for make test. Letta's need pgvector: see docs/backends/letta.md.
+test-vendors: $(INSTALLED) $(REFERENCE) $(LETTA)
+	$(BIN)/pytest -m vendors $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -41,4 +46,10 @@ $(INSTALLED): pyproject.toml constraints.txt
 $(REFERENCE): constraints.txt
 	$(PYTHON) -m venv .venv-reference
 	.venv-reference/bin/pip install --quiet --disable-pip-version-check -c constraints.txt mgp-gateway==0.1.1 httptools uvloop
+	@touch $@
+
+# Letta's server, whose pins conflict with ours.
+$(LETTA): constraints-letta.txt
+	$(PYTHON) -m venv .venv-letta
+	.venv-letta/bin/pip install --quiet --disable-pip-version-check -c constraints-letta.txt 'letta[server,postgres]'
 	@touch $@
