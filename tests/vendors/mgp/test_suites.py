@@ -14,6 +14,15 @@ class TestMgp(StorageTests):
     def adapter(self, far_options, tmp_path):
         return load_adapter("mgp").open(AdapterContext(data_dir=tmp_path, options=far_options))
 
+    # These two make thousands of purges, at a request each.
+    @pytest.mark.vendors
+    def test_a_large_batch_is_added_fetched_and_removed_whole(self, store):
+        super().test_a_large_batch_is_added_fetched_and_removed_whole(store)
+
+    @pytest.mark.vendors
+    def test_scan_lists_each_record_once_at_any_page_size(self, store):
+        super().test_scan_lists_each_record_once_at_any_page_size(store)
+
 
 def test_a_gateway_over_another_is_compliant(start_process, far_options):
     key = ["--backend-api-key", far_options["api_key"]] if "api_key" in far_options else []

@@ -63,10 +63,14 @@ def carrier(record: Record, sender: str, tenant: str | None) -> Json:
     }
 
 
+def is_active(memory: Memory) -> bool:
+    return bool((memory.backend_ref or {}).get("mgp_state", "active") == "active")
+
+
 def body_of(memory: Memory) -> str | None:
     """None if the far gateway has ended the memory, or it carries no record."""
     held = (memory.extensions or {}).get(_EXTENSION)
-    if (memory.backend_ref or {}).get("mgp_state", "active") != "active" or not isinstance(held, dict):
+    if not is_active(memory) or not isinstance(held, dict):
         return None
     if isinstance(version := held.get("format"), int) and version > _FORMAT:
         details = {"reason": "later_format", "retryable": False}

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 
 from memwarden import AsyncMGPClient, MemoryNotFoundError, PolicyContextBuilder, RetryConfig
 from memwarden._errors import error_from
 from memwarden.protocol import Action, ExportPage, Json, Memory, PolicyContext
 
 from . import errors
-from .carrier import carrier_id, subject_id
+from .carrier import carrier_id, is_active, key_in, subject_id
 from .options import MgpOptions
 
 AT_ONCE = 8
@@ -33,7 +34,10 @@ class FarGateway:
             for result in results:
                 if result.status == "error" and result.error.code != "MGP_CONFLICT_UNRESOLVED":
                     raise error_from(result.error, 0)
-        if any(result.status == "ok" and result.resolution == "pending_review" for result in results):
+        if held := [each.memory for each in results if each.status == "ok" and each.resolution == "pending_review"]:
+            # Approved later, it would be a copy that no purge of ours knows of.
+            for key in filter(None, (key_in(partition, memory) for memory in held)):
+                await self.purge(partition, key)
             raise errors.lasting("held_for_review", "The far gateway's policy holds this write for review.")
         return [result.memory if result.status == "ok" else None for result in results]
 
@@ -44,17 +48,14 @@ class FarGateway:
                     reply = await self._client.get_memory(self._context(partition, "read"), carrier_id(partition, key))
                 except MemoryNotFoundError:
                     return None
-        if raw and reply.data.return_mode != "raw":
+        if raw and reply.data.return_mode != "raw" and is_active(reply.data.memory):
             raise errors.redacted()
         return reply.data.memory
 
     async def purge(self, partition: str, key: str) -> None:
         async with self._places:
-            with errors.translated():
-                try:
-                    await self._client.purge_memory(self._context(partition, "purge"), carrier_id(partition, key))
-                except MemoryNotFoundError:
-                    return
+            with errors.translated(), suppress(MemoryNotFoundError):
+                await self._client.purge_memory(self._context(partition, "purge"), carrier_id(partition, key))
 
     async def export(self, partition: str, token: str | None, limit: int) -> ExportPage:
         """Some gateways list every subject's memories here."""
