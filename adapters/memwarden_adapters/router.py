@@ -83,5 +83,3 @@ class Router:
 
     async def scrub(self) -> bool:
         return await call_backend(self.serving, self._adapters[self.serving].scrub(), None)
-
-    _call = staticmethod(call_backend)

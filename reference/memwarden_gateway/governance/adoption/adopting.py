@@ -11,7 +11,7 @@ from memwarden import UnsupportedCapabilityError
 from memwarden.protocol._backends import AdoptionItem, AdoptionPage, AdoptionQuery
 from memwarden_adapters import Adapter
 from memwarden_adapters.adoption import Adoptable, foreign_body, place_in
-from memwarden_adapters.router import Router
+from memwarden_adapters.calling import call_backend
 from memwarden_adapters.sql.session import Session
 
 from ...contract.problems import invalid
@@ -37,7 +37,7 @@ async def adopt(op: Operation, query: AdoptionQuery) -> AdoptionPage:
     asked = canonical_json({**query.to_wire(), "backend": name, "limit": None, "pagination_token": None})
     token = query.pagination_token
     cursor = base64.urlsafe_b64decode(read_token(op, asked, token)).decode() if token else None
-    page = await Router._call(name, member.foreign(cursor, op.page_size(query.limit or _DEFAULT_LIMIT)))
+    page = await call_backend(name, member.foreign(cursor, op.page_size(query.limit or _DEFAULT_LIMIT)))
 
     items, candidates = await Judge(op, query, name).judge(page.records)
     if not query.dry_run:
@@ -74,7 +74,7 @@ async def _still_as_listed(name: str, member: Adapter, candidates: list[Candidat
     for partition, group in by_partition.items():
         for start in range(0, len(group), _FETCHED_A_CALL):
             batch = group[start : start + _FETCHED_A_CALL]
-            bodies = await Router._call(name, member.fetch(partition, [each.foreign.handle for each in batch]))
+            bodies = await call_backend(name, member.fetch(partition, [each.foreign.handle for each in batch]))
             unchanged += [each for each in batch if bodies.get(each.foreign.handle) == foreign_body(each.foreign.text)]
     return unchanged
 

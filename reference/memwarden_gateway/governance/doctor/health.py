@@ -7,6 +7,7 @@ from typing import cast
 
 from memwarden.protocol._backends import BackendHealth
 from memwarden_adapters.adoption import Adoptable
+from memwarden_adapters.routing.handles import split
 
 from ...ledger import adoptions, inventory
 from .visit import Visit
@@ -16,8 +17,8 @@ async def check_members(visit: Visit) -> None:
     router = visit.router
     await asyncio.gather(*(visit.ask(name, lambda member: member.check()) for name in visit.members))
     handles = await visit.op.read(partial(inventory.removals_owed, backend=router.serving), heavy=True)
-    # A record whose handle was never learned could be in any of them.
-    owed = Counter(name for handle in handles for name in (router.copies(handle) if handle else visit.members))
+    # Unlike `copies`, this counts those that are known only by their key.
+    owed = Counter(name for handle in handles for name in (split(handle or "") if router.routing else visit.members))
     for name, member in visit.members.items():
         description = member.describe()
         health = BackendHealth(

@@ -6,7 +6,8 @@ from typing import TypeVar
 from memwarden import BackendError
 from memwarden.protocol._backends import DoctorFinding, DoctorPage
 from memwarden_adapters import Adapter
-from memwarden_adapters.router import HOLDING, Router
+from memwarden_adapters.calling import call_backend
+from memwarden_adapters.router import HOLDING
 
 from ..operation import Operation
 
@@ -31,7 +32,7 @@ class Visit:
         try:
             if member is None:
                 raise BackendError(f"Memories are kept in {name}, which is no longer among the backends.")
-            return await Router._call(name, call(member))
+            return await call_backend(name, call(member))
         except BackendError as error:
             self.failing.append(name)
             self.page.findings.append(DoctorFinding(problem="failing", backend=name, message=error.message))
