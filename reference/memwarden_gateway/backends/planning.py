@@ -48,6 +48,8 @@ def plan_stores(settings: Settings, stand_in: Adapter | None = None) -> dict[str
             raise refusal(settings, name, error) from None
     if settings.adapter == ROUTER:
         _require_flags_unambiguous(settings)
+        if settings.ledger_dsn and (ledger := settings.data_dir / DATABASE_FILE).exists():
+            raise SettingsError(f"A postgres backend holds the ledger too, but {ledger} is one: use another --data-dir")
     return plans
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, bindparam, func, literal, select, update
+from sqlalchemy import ColumnElement, Integer, Text, bindparam, cast, func, literal, select, update
 
 from memwarden_adapters.routing.handles import ESCAPES, FORMAT, mark_of
 from memwarden_adapters.sql.session import Session, Statement, among, matching
@@ -40,7 +40,7 @@ _HAND_OVER = [
 ]
 # Every place of a lone adapter begins with its name.
 _RENAME_PLACES = Statement(
-    update(places).values(place=_PREFIX + func.substr(places.c.place, bindparam("start"), type_=Text))
+    update(places).values(place=_PREFIX + func.substr(places.c.place, cast(bindparam("start"), Integer), type_=Text))
 )
 
 

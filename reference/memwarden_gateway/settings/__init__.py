@@ -95,6 +95,8 @@ class Settings(BackendSettings, EmbeddingSettings, RecallSettings, KeepingSettin
         if "postgres" in adapters and not self.postgres_dsn:
             asking = "A postgres backend" if self.adapter == ROUTER else "--adapter postgres"
             raise ValueError(f"{asking} needs --postgres-dsn")
+        if self.adapter == ROUTER and self.postgres_dsn and "postgres" not in adapters:
+            raise ValueError('With --postgres-dsn, a route must lead to a backend with adapter = "postgres"')
         if "memory" in adapters and self.workers > 1:
             raise ValueError("--workers needs a store that processes can share, which the memory adapter is not")
         return self
