@@ -131,7 +131,8 @@ def test_a_write_that_is_held_there_fails_and_is_withdrawn(start_gateway, over):
 
 
 def test_a_purge_that_is_held_there_is_not_taken_for_done(start_gateway, over, tmp_path):
-    rule = 'forbid (principal, action == Action::"purge", resource);permit (principal, action == Action::"propose", resource);'
+    rule = 'forbid (principal, action == Action::"purge", resource);'
+    rule += 'permit (principal, action == Action::"propose", resource);'
     store = over(start_gateway(adapter="memory", policy=policy_with(rule, tmp_path)).url)
     assert failure(store.remove, store.add(store.record()))[1] is False
 

@@ -13,7 +13,7 @@ def _ambient_key() -> str | None:
 
 class LettaOptions(BaseModel):
     url: AnyHttpUrl
-    api_key: SecretStr | None = Field(default_factory=_ambient_key, validate_default=True)  # type: ignore[assignment]
+    api_key: SecretStr | None = Field(default_factory=_ambient_key, validate_default=True)
     embedding: _Name | None = None
     embedding_endpoint: AnyHttpUrl | None = None
     embedding_model: _Name | None = None

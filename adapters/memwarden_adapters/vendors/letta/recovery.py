@@ -25,7 +25,7 @@ class KeyFinder:
 
     def __init__(self, api: Api) -> None:
         self._api = api
-        self._seen = TTLCache[str, _Seen](_ARCHIVES_REMEMBERED, _SECONDS_REMEMBERED)
+        self._seen: TTLCache[str, _Seen] = TTLCache(_ARCHIVES_REMEMBERED, _SECONDS_REMEMBERED)
 
     async def handle_of(self, archive: str, key: str) -> str | None:
         seen = self._seen[archive] = self._seen.get(archive) or _Seen()
