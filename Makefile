@@ -4,6 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 REFERENCE := .venv-reference/.installed
 LETTA := .venv-letta/.installed
+COGNEE := .venv-cognee/.installed
 
 .PHONY: run install test test-vendors lint format contract bench
 
@@ -16,7 +17,7 @@ test: $(INSTALLED) $(REFERENCE)
 	$(BIN)/pytest --numprocesses logical --maxprocesses 8 --dist worksteal $(ARGS)
 
 # The tests that are too heavy for make test. Letta's need pgvector: see docs/backends/letta.md.
-test-vendors: $(INSTALLED) $(REFERENCE) $(LETTA)
+test-vendors: $(INSTALLED) $(REFERENCE) $(LETTA) $(COGNEE)
 	$(BIN)/pytest -m vendors $(ARGS)
 
 lint: $(INSTALLED)
@@ -52,4 +53,10 @@ $(REFERENCE): constraints.txt
 $(LETTA): constraints-letta.txt
 	$(PYTHON) -m venv .venv-letta
 	.venv-letta/bin/pip install --quiet --disable-pip-version-check -c constraints-letta.txt 'letta[server,postgres]'
+	@touch $@
+
+# Cognee, whose pins do too.
+$(COGNEE): constraints-cognee.txt
+	$(PYTHON) -m venv .venv-cognee
+	.venv-cognee/bin/pip install --quiet --disable-pip-version-check -c constraints-cognee.txt cognee
 	@touch $@
