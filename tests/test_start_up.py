@@ -14,7 +14,7 @@ from memwarden_gateway.ledger import migrations
 from .support.published import ROOT
 
 SERVER_ONLY = {"sqlalchemy", "uvicorn", "starlette", "cedarpy", "numpy"}
-RARELY_NEEDED = {"alembic", "fastapi", "httpx", "jwt", "jsonschema", "psycopg", "detect_secrets", "onnxruntime"}
+RARELY_NEEDED = {"alembic", "fastapi", "httpx", "jwt", "jsonschema", "mcp", "psycopg", "detect_secrets", "onnxruntime"}
 # Lists the modules when the command ends, or when the gateway gets SIGTERM and has stopped.
 LISTING = """
 import atexit, pathlib, sys

@@ -138,11 +138,11 @@ class Gateway:
         return await self._polls.answer(endpoint, asked, identity, header_tenant, throttled)
 
     def capabilities(self, identity: Identity) -> Capabilities:
-        self._admit_unrecorded(identity)
+        self.admit_unrecorded(identity)
         return discovery.capabilities(self.services.router, self.services.meaning)
 
     def initialize(self, document: Any, identity: Identity) -> InitializeResult:
-        self._admit_unrecorded(identity)
+        self.admit_unrecorded(identity)
         return discovery.initialize(read_request(InitializeRequest, document, self.settings))
 
     async def work_owed(self) -> dict[str, int] | None:
@@ -162,7 +162,7 @@ class Gateway:
         except TimeoutError:
             raise backend_error(router.serving, "timeout", "Storage is not answering.", retryable=True) from None
 
-    def _admit_unrecorded(self, identity: Identity) -> None:
+    def admit_unrecorded(self, identity: Identity) -> None:
         _require_known(identity)
         if throttled := self._door.throttle(identity):
             raise throttled

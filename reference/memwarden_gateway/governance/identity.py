@@ -1,7 +1,7 @@
 """Who is calling, and in which tenant."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from memwarden import MGPError, PolicyDeniedError
@@ -54,6 +54,10 @@ class Identity:
             subject=(acting.kind, acting.id) if "subject" in bindings else None,
             key_id=credential if credential.startswith(KEY_ID_PREFIX) else None,
         )
+
+    def as_agent(self) -> "Identity":
+        """For calls that a model makes. An auditor would gain by it, and so stays one."""
+        return replace(self, role="agent") if self.role in ("admin", "reviewer") else self
 
     def lapsed(self, problem: str = LAPSED_KEY) -> "Identity":
         return Identity(self.credential, None, tenant=self.tenant, problem=problem)

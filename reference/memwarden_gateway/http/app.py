@@ -19,19 +19,27 @@ from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS
 from ..governance.gateway import Gateway
 from ..governance.identity import UNKNOWN, Identity, unauthenticated
 from ..governance.performer import internal_error
-from . import replies
+from ..mcp_server.headers import AS_AGENT_HEADER
+from . import mcp_route, replies
 from .browser_guard import browser_refusal
 from .pages import create_pages
 from .request_log import RequestLog, answering
-from .requests import Headers, body_of, credential_of, parse, request_id_of, tenant_of
+from .requests import (
+    LIGHT_BODY_BYTES,
+    STRANGERS_BODY_BYTES,
+    Headers,
+    body_of,
+    credential_of,
+    parse,
+    request_id_of,
+    tenant_of,
+)
 
 _ENVELOPED = {endpoint.path: endpoint for endpoint in ENDPOINTS}
 _INITIALIZE = "/mgp/initialize"
 _OF_TASKS = {endpoint.path: endpoint for endpoint in TASK_ENDPOINTS}
-_POSTED = {*_ENVELOPED, *_OF_TASKS, _INITIALIZE}
-# Enough of a stranger's request to record that it was made.
-_STRANGERS_BODY_BYTES = 64 * 1024
-_LIGHT_BODY_BYTES = 100_000
+_POSTED = {*_ENVELOPED, *_OF_TASKS, _INITIALIZE, mcp_route.PATH}
+_AS_AGENT = AS_AGENT_HEADER.lower().encode()
 
 
 class Application:
@@ -40,6 +48,7 @@ class Application:
     ) -> None:
         self._gateway = gateway
         self._log = log
+        self._mcp = mcp_route.McpRoute(gateway)
         self._pages = create_pages(gateway, _POSTED, is_stopping)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -47,8 +56,9 @@ class Application:
         if refusal := browser_refusal(headers, self._gateway.settings):
             reply = replies.failure(refusal)
         elif scope["method"] == "POST" and scope["path"] in _POSTED:
+            respond = self._respond_in_mcp if scope["path"] == mcp_route.PATH else self._respond
             try:
-                reply = await self._respond(scope, receive, headers)
+                reply = await respond(scope, receive, headers)
             except ClientDisconnect:
                 return
         else:
@@ -65,11 +75,13 @@ class Application:
         try:
             try:
                 identity = await gateway.identify(credential_of(headers))
+                if _AS_AGENT in headers:
+                    identity = identity.as_agent()
             except MGPError as error:
                 unchecked = error
                 gateway.metrics.count_failure(operation, error)
-            body = await body_of(receive, headers, settings.max_body_bytes if identity.role else _STRANGERS_BODY_BYTES)
-            is_large = len(body) > _LIGHT_BODY_BYTES
+            body = await body_of(receive, headers, settings.max_body_bytes if identity.role else STRANGERS_BODY_BYTES)
+            is_large = len(body) > LIGHT_BODY_BYTES
             document = await asyncio.to_thread(parse, body, settings) if is_large else parse(body, settings)
             if request_id := request_id_of(document, settings):
                 answering[task] = (request_id, document)
@@ -85,11 +97,20 @@ class Application:
             reply = replies.failure(failure, request_id)
         finally:
             answering.pop(task, None)
+        self._note(operation, reply, document, identity, started)
+        return reply
+
+    async def _respond_in_mcp(self, scope: Scope, receive: Receive, headers: Headers) -> replies.Reply:
+        started = time.perf_counter()
+        reply, identity = await self._mcp.respond(scope, receive, headers)
+        self._note("mcp", reply, None, identity, started)
+        return reply
+
+    def _note(self, operation: str, reply: replies.Reply, document: Any, identity: Identity, started: float) -> None:
         seconds = time.perf_counter() - started
-        gateway.metrics.count_request(operation, reply.status, seconds)
+        self._gateway.metrics.count_request(operation, reply.status, seconds)
         if self._log:
             self._log.add(operation, reply, document, identity.credential, seconds)
-        return reply
 
     async def _answer(
         self, scope: Scope, headers: Headers, document: Any, identity: Identity, is_large: bool

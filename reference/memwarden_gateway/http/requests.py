@@ -12,6 +12,10 @@ from ..settings import Settings
 
 Headers: TypeAlias = dict[bytes, bytes]
 
+# Enough of a stranger's request to record that it was made.
+STRANGERS_BODY_BYTES = 64 * 1024
+LIGHT_BODY_BYTES = 100_000
+
 
 def credential_of(headers: Headers) -> bytes | None:
     if key := headers.get(b"x-mgp-api-key"):
@@ -21,19 +25,23 @@ def credential_of(headers: Headers) -> bytes | None:
 
 
 def tenant_of(scope: Scope, headers: Headers, settings: Settings) -> str | None:
-    name = settings.tenant_header.lower().encode()
+    return id_in(settings.tenant_header, scope, headers, settings)
+
+
+def id_in(header_name: str, scope: Scope, headers: Headers, settings: Settings) -> str | None:
+    name = header_name.lower().encode()
     if name not in headers:
         return None
     # A proxy may add its own value beside the client's, and neither must silently win.
     if any(header == name and value != headers[name] for header, value in scope["headers"]):
-        raise invalid(settings.tenant_header, "this header was sent with several values")
+        raise invalid(header_name, "this header was sent with several values")
     try:
-        tenant = headers[name].decode()
+        given = headers[name].decode()
     except UnicodeDecodeError:
-        raise invalid(settings.tenant_header, "this header is not UTF-8") from None
-    if len(tenant) > settings.max_id_chars:
-        raise over_limit(settings.tenant_header, "max_id_chars", settings.max_id_chars, "characters")
-    return tenant or None
+        raise invalid(header_name, "this header is not UTF-8") from None
+    if len(given) > settings.max_id_chars:
+        raise over_limit(header_name, "max_id_chars", settings.max_id_chars, "characters")
+    return given or None
 
 
 async def body_of(receive: Receive, headers: Headers, limit: int) -> bytearray:

@@ -23,7 +23,8 @@ from ..metrics import SHARED_FOLDER_VARIABLE
 from ..settings import Settings, SettingsError
 from .app import Application
 from .connection import Connection
-from .request_log import RequestLog, add_request_id
+from .logs import configure_logging
+from .request_log import RequestLog
 from .workers import supervise
 
 _SHUTDOWN_GRACE_SECONDS = 10
@@ -34,7 +35,7 @@ log = structlog.get_logger()
 
 
 def serve(settings: Settings) -> None:
-    _configure_logging(settings)
+    configure_logging(settings)
     with _listen(settings) as listener:
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         url = f"http://{host}:{listener.getsockname()[1]}"
@@ -52,7 +53,7 @@ def serve(settings: Settings) -> None:
 
 def _work(settings: Settings, listener: socket.socket, on_ready: Callable[[], None]) -> None:
     # A worker is a new interpreter.
-    _configure_logging(settings)
+    configure_logging(settings)
     with asyncio.Runner(loop_factory=uvicorn.Config("").get_loop_factory()) as runner:
         runner.run(_serve(settings, listener, on_ready))
 
@@ -97,24 +98,3 @@ def _listen(settings: Settings) -> socket.socket:
         raise SettingsError(f"Cannot listen on {settings.host}:{settings.port}: {cause}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def _configure_logging(settings: Settings) -> None:
-    renderer: structlog.typing.Processor = (
-        structlog.processors.JSONRenderer()
-        if settings.log_format == "json"
-        # The richer tracebacks print local variables, which may hold a memory.
-        else structlog.dev.ConsoleRenderer(
-            colors=sys.stderr.isatty(), exception_formatter=structlog.dev.plain_traceback
-        )
-    )
-    stamps: list[structlog.typing.Processor] = [structlog.stdlib.add_log_level, structlog.processors.TimeStamper("iso")]
-    handler = logging.StreamHandler(sys.stderr)
-    handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=stamps))
-    logging.basicConfig(handlers=[handler], level=settings.log_level.upper(), force=True)
-    for chatty in ("alembic", "filelock", "asyncio", "psycopg", "httpx", "httpcore"):
-        logging.getLogger(chatty).setLevel(logging.WARNING)
-    structlog.configure(
-        processors=[*stamps, add_request_id, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
-        logger_factory=structlog.stdlib.LoggerFactory(),
-    )

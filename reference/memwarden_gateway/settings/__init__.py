@@ -14,6 +14,7 @@ from .backends import FILE_ONLY, BackendSettings, with_paths_from
 from .embedding import EmbeddingSettings
 from .keeping import KeepingSettings
 from .kinds import Choice, Size, UserPath
+from .mcp import McpSettings
 from .policy import SHIPPED_POLICIES, PolicySettings
 from .recall import RecallSettings
 from .routing import ROUTER, Layout, RouterTable, read_layout
@@ -34,7 +35,9 @@ class SettingsError(Exception):
     """The gateway cannot start. The message is one line, for a person."""
 
 
-class Settings(BackendSettings, EmbeddingSettings, RecallSettings, KeepingSettings, PolicySettings, AccessSettings):
+class Settings(
+    McpSettings, BackendSettings, EmbeddingSettings, RecallSettings, KeepingSettings, PolicySettings, AccessSettings
+):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     data_dir: UserPath = Field(

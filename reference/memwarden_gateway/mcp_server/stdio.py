@@ -1,0 +1,85 @@
+"""Serves one client on standard input and output, until it closes the input or sends a signal."""
+
+import asyncio
+import os
+import signal
+import threading
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import TextIO
+
+import anyio
+from mcp.server.stdio import stdio_server
+
+from memwarden import AsyncMGPClient
+
+from ..settings import Settings
+from .memories import Memories, Send, over_http
+from .server import create_server
+
+
+def serve(settings: Settings, subject: str, client: AsyncMGPClient | None) -> None:
+    """Without a client, it opens the data folder itself."""
+    # Whatever else is printed, by a library or as the audit log, now goes to standard error.
+    protocol = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n")
+    os.dup2(2, 1)
+    with suppress(BrokenPipeError), protocol:
+        asyncio.run(_serve(settings, subject, _connected(client) if client else _opened(settings), protocol))
+
+
+async def _serve(settings: Settings, subject: str, sender: AbstractAsyncContextManager[Send], protocol: TextIO) -> None:
+    requests = _Requests()
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: requests.end())
+    async with sender as send:
+        memories = Memories(send, {"kind": "user", "id": subject}, settings.mcp_agent, settings.mcp_tenant)
+        server = create_server(settings.mcp_tools, lambda _: memories)
+        try:
+            async with stdio_server(requests, anyio.wrap_file(protocol)) as (reading, writing):
+                await server.run(reading, writing, server.create_initialization_options())
+        except* BrokenPipeError:
+            pass  # The client has gone without waiting for its answer.
+
+
+@asynccontextmanager
+async def _connected(client: AsyncMGPClient) -> AsyncIterator[Send]:
+    async with client:
+        yield over_http(client)
+
+
+@asynccontextmanager
+async def _opened(settings: Settings) -> AsyncIterator[Send]:
+    from ..assembly import open_gateway
+    from ..governance.identity import DEFAULT_TENANT, Identity
+    from .in_process import InProcess
+
+    async with open_gateway(settings) as gateway:
+        yield InProcess(gateway, Identity("mcp-stdio", "agent"), settings.mcp_tenant or DEFAULT_TENANT)
+
+
+class _Requests(anyio.AsyncFile[str]):
+    """Standard input, which a signal can end. The package's own reader waits for a line that may never come."""
+
+    def __init__(self) -> None:
+        super().__init__(os.fdopen(0, encoding="utf-8", errors="replace", closefd=False))
+        self._loop = asyncio.get_running_loop()
+        self._lines: asyncio.Queue[str] = asyncio.Queue()
+        threading.Thread(target=self._read, daemon=True).start()
+
+    async def readline(self) -> str:
+        return await self._lines.get()
+
+    def end(self) -> None:
+        self._put("")
+
+    def _read(self) -> None:
+        try:
+            for line in self.wrapped:
+                self._put(line)
+        finally:
+            self.end()
+
+    def _put(self, line: str) -> None:
+        # The loop may have closed already.
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._lines.put_nowait, line)

@@ -1,0 +1,42 @@
+"""One exchange of streamable HTTP. Nothing is kept between two, so any worker can answer."""
+
+from collections.abc import Callable
+
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Message, Scope
+
+from ..settings import Settings
+from .memories import Memories
+from .server import Context, create_server
+
+_MEMORIES = "memwarden.memories"
+
+
+class Streamable:
+    def __init__(self, settings: Settings) -> None:
+        self._server = create_server(settings.mcp_tools, _memories_of)
+        self._limit = settings.max_body_bytes
+
+    async def answer(self, scope: Scope, body: bytes, memories: Callable[[], Memories]) -> tuple[int, bytes]:
+        """The status and the body. `memories` is asked for only by a tool call."""
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+        sent: list[Message] = []
+
+        async def receive() -> Message:
+            return unread.pop() if unread else {"type": "http.disconnect"}
+
+        async def send(message: Message) -> None:
+            sent.append(message)
+
+        manager = StreamableHTTPSessionManager(
+            self._server, json_response=True, stateless=True, max_request_body_size=self._limit
+        )
+        async with manager.run():
+            await manager.handle_request({**scope, _MEMORIES: memories}, receive, send)
+        return sent[0]["status"], b"".join(message.get("body", b"") for message in sent)
+
+
+def _memories_of(context: Context) -> Memories:
+    assert context.request is not None
+    memories: Memories = context.request.scope[_MEMORIES]()
+    return memories
