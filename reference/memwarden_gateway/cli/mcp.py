@@ -48,13 +48,14 @@ def mcp(
 ) -> None:
     """Serve memory to an MCP client on standard input and output."""
     if context.invoked_subcommand:
-        sources = map(context.get_parameter_source, context.params)
-        if any(source and source.name == "COMMANDLINE" for source in sources):
+        if any(_was_typed(context, name) for name in context.params):
             fail(f"options go after `{context.invoked_subcommand}`.", 2)
         return
     url = _gateway_url(url, data_dir)
     settings = _settings(config, data_dir, subject, tenant, agent, tools)
     subject = _required_subject(settings)
+    if not url and _was_typed(context, "api_key"):
+        fail("--api-key needs --url. A process that opens the data folder takes no key.", 2)
     if url and api_key and not fits_a_header(api_key):
         fail("--api-key must be printable ASCII.", 2)
 
@@ -121,6 +122,11 @@ def print_config(
     variables = [variable_of(name) for name in Settings.model_fields if name not in _IN_A_SNIPPET]
     if not url and (unseen := list(filter(os.environ.get, variables))):
         warn(f"The client will not see {', '.join(unseen)}. Put those settings in the file that --config names.")
+
+
+def _was_typed(context: typer.Context, name: str) -> bool:
+    source = context.get_parameter_source(name)
+    return source is not None and source.name == "COMMANDLINE"
 
 
 def _gateway_url(url: str | None, data_dir: Path | None) -> str | None:
