@@ -126,3 +126,11 @@ def test_any_gateway_on_the_store_can_answer_any_message(gateway, start_gateway)
     assert greeted.json()["result"]["serverInfo"]["name"] == "memwarden" and "mcp-session-id" not in greeted.headers
     assert post(start_gateway(gateway.data_dir), REMEMBER, **naming()).status_code == 200
     assert gateway.agent().found("tea") == ["Ana likes tea"]
+
+
+def test_a_subscription_is_refused_and_not_left_open(gateway):
+    version, method = "2026-07-28", "subscriptions/listen"
+    meta = {"io.modelcontextprotocol/protocolVersion": version, "io.modelcontextprotocol/clientCapabilities": {}}
+    body = message(method, _meta=meta, notifications={"toolsListChanged": True})
+    reply = post(gateway, body, **{"MCP-Protocol-Version": version, "Mcp-Method": method})
+    assert reply.json()["error"]["code"] == -32601

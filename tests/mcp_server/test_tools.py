@@ -6,8 +6,10 @@ import re
 import pytest
 from mcp import MCPError
 
+from memwarden_gateway.backends import planning
 from memwarden_gateway.settings.mcp import TOOL_SETS
 
+from ..routing.helpers import THREE, Service, members, settings_in
 from ..support.published import ROOT
 from .clients import over_http, recalled, refusal, use
 
@@ -88,3 +90,16 @@ async def test_a_held_write_says_so_and_is_not_recalled(start_gateway, tmp_path)
     async with over_http(start_gateway(policy=policy)) as client:
         assert (await use(client, "remember", statement="Ana likes tea"))["outcome"] == "pending_review"
         assert await recalled(client, "tea") == []
+
+
+async def test_a_partial_result_says_so(start_gateway, monkeypatch):
+    load = planning.load_adapter
+    monkeypatch.setattr(planning, "load_adapter", lambda name: Service if name == "service" else load(name))
+    gateway = start_gateway(**settings_in(THREE))
+    async with over_http(gateway) as client:
+        await use(client, "remember", statement="Tea is a drink")
+        await use(client, "remember", statement="Ana had tea", type="episodic_event")
+        members(gateway)["one"].state = "down"
+        result = await client.call_tool("recall", {"query": "tea"})
+    (cause,) = result.structured_content["partial"]
+    assert "Ana had tea" in result.content[0].text and f"These results are partial: {cause}" in result.content[0].text

@@ -1,5 +1,6 @@
 """One exchange of streamable HTTP. Nothing is kept between two, so any worker can answer."""
 
+import asyncio
 from collections.abc import Callable
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -19,11 +20,10 @@ class Streamable:
 
     async def answer(self, scope: Scope, body: bytes, memories: Callable[[], Memories]) -> tuple[int, bytes]:
         """The status and the body. `memories` is asked for only by a tool call."""
-        unread: list[Message] = [{"type": "http.request", "body": body}]
+        # It never tells of a disconnection, so an exchange runs to its end.
+        unread: asyncio.Queue[Message] = asyncio.Queue()
+        unread.put_nowait({"type": "http.request", "body": body})
         sent: list[Message] = []
-
-        async def receive() -> Message:
-            return unread.pop() if unread else {"type": "http.disconnect"}
 
         async def send(message: Message) -> None:
             sent.append(message)
@@ -32,7 +32,7 @@ class Streamable:
             self._server, json_response=True, stateless=True, max_request_body_size=self._limit
         )
         async with manager.run():
-            await manager.handle_request({**scope, _MEMORIES: memories}, receive, send)
+            await manager.handle_request({**scope, _MEMORIES: memories}, unread.get, send)
         return sent[0]["status"], b"".join(message.get("body", b"") for message in sent)
 
 
