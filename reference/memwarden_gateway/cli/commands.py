@@ -16,6 +16,7 @@ COMMANDS = {
         "memories:forget",
         "Purge a memory, its earlier versions and whatever was derived from it. This cannot be undone.",
     ),
+    "sidecar": ("sidecar:sidecar", "Give a runtime recall and commit over local HTTP."),
     "mcp": ("mcp:app", "Serve memory to an MCP client on standard input and output."),
     "export": ("transfer:export", "Write memories as JSON Lines, one a line."),
     "import": ("transfer:import_", "Check a file of memories, then load it. Repeating an import is safe."),

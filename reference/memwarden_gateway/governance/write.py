@@ -5,7 +5,7 @@ from memwarden.protocol import Json, Memory, MergeHint, WritePayload
 from ..clock import SECOND, parse_time
 from ..contract.validation import conform
 from ..ledger.catalog import Entry, HashColumn
-from . import reach
+from . import queued, reach
 from .describing import describe
 from .incoming import merge_hint_of, proposed_memory
 from .merging import KEEP_CONTENT, RESOLUTIONS, combine
@@ -30,9 +30,12 @@ async def write(op: Operation, payload: WritePayload) -> Rendered:
         return _result(view.to_wire(), resolution)
 
     await next_stage()
+    payload, is_queued = queued.without_mark(payload)
     memory = proposed_memory(op, payload, hint)
     incoming = Version(describe(op, memory), memory)
     require_allowed(op, "write", incoming.entry)
+    if is_queued:
+        await queued.require_still_due(op, memory)
     existing = await find_existing(op, incoming.entry, hint, given_id)
     check_preconditions(existing, hint)
     op.event.target = (existing or incoming.entry).memory_id

@@ -1,0 +1,235 @@
+"""The bridge between a runtime and the gateway."""
+
+import asyncio
+import hashlib
+import json
+import threading
+import time
+import uuid
+from collections import Counter, deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self, TypeAlias, get_args
+
+from .._client import DEFAULT_URL, MGPClient
+from .._errors import MGPError
+from .._exchange import RetryConfig
+from .._requests import PolicyContextBuilder, without_none
+from ..protocol import Json, SearchPage
+from ._delivery import deliver
+from ._echoes import Echoes
+from ._fence import estimate_tokens, fence, without_blocks
+from ._spool import Spool, SpoolError
+
+Mode: TypeAlias = Literal["off", "shadow", "primary"]
+Committed: TypeAlias = Literal["queued", "echo", "off"]
+
+_LONGEST_TEXT_BYTES = 64 * 1024
+_LONGEST_QUERY = 1000
+_RESULTS = 20
+_POLL_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """`block` belongs in the prompt, and may be empty. `failure` says why, if recall failed open."""
+
+    mode: Mode
+    block: str = ""
+    tokens: int = 0
+    memory_ids: tuple[str, ...] = ()
+    partial: bool = False
+    failure: str | None = None
+
+
+class Bridge:
+    """One instance serves any number of subjects, threads and event loops."""
+
+    def __init__(
+        self,
+        gateway: str = DEFAULT_URL,
+        *,
+        spool: Path | str,
+        api_key: str | None = None,
+        mode: Mode = "primary",
+        deadline_seconds: float = 0.5,
+        budget_tokens: int = 1000,
+        max_spool_bytes: int = 64 * 1024 * 1024,
+    ) -> None:
+        if mode not in get_args(Mode):
+            raise ValueError("mode must be off, shadow or primary.")
+        if not (deadline_seconds > 0 and budget_tokens > 0 and max_spool_bytes > 0):
+            raise ValueError("The deadline, the budget and the spool's size must be above 0.")
+        self.mode = mode
+        self._deadline, self._budget = deadline_seconds, budget_tokens
+        self._spool = Spool(Path(spool), max_spool_bytes)
+        self._echoes = Echoes(self._spool)
+        once = RetryConfig(max_attempts=1)
+        self._reader = MGPClient(gateway, api_key=api_key, timeout=deadline_seconds, retry=once)
+        self._writer = MGPClient(gateway, api_key=api_key, timeout=10, retry=once)
+        self._searches = ThreadPoolExecutor(32, "memwarden-recall")
+        self._lock = threading.Lock()
+        self._counts = Counter(calls=0, failed_open=0, with_memories=0, tokens=0)
+        self._latencies: deque[float] = deque(maxlen=1000)
+        self._delivery_error: str | None = None
+        self._wake, self._closed = threading.Event(), threading.Event()
+        self._courier = threading.Thread(target=self._deliver_all, name="memwarden-delivery", daemon=True)
+        if mode != "off":
+            self._courier.start()
+
+    async def recall(self, caller: PolicyContextBuilder, query: str, *, budget_tokens: int | None = None) -> Recalled:
+        """Returns by the deadline, whatever the gateway does."""
+        started = time.monotonic()
+        if not (search := self._search(caller, query)):
+            return Recalled(self.mode)
+        with suppress(TimeoutError, MGPError):
+            await asyncio.wait_for(asyncio.wrap_future(search), self._deadline)
+        return self._present(caller, search, budget_tokens, started)
+
+    def recall_sync(self, caller: PolicyContextBuilder, query: str, *, budget_tokens: int | None = None) -> Recalled:
+        started = time.monotonic()
+        if not (search := self._search(caller, query)):
+            return Recalled(self.mode)
+        with suppress(TimeoutError):
+            search.exception(self._deadline)
+        return self._present(caller, search, budget_tokens, started)
+
+    async def commit(
+        self,
+        caller: PolicyContextBuilder,
+        text: str,
+        *,
+        speaker: str | None = None,
+        key: str | None = None,
+        commit_id: str | None = None,
+    ) -> Committed:
+        """With a `speaker`, a turn of the conversation `caller.session_id`; otherwise a fact. Returns once on disk."""
+        return await asyncio.to_thread(self.commit_sync, caller, text, speaker=speaker, key=key, commit_id=commit_id)
+
+    def commit_sync(
+        self,
+        caller: PolicyContextBuilder,
+        text: str,
+        *,
+        speaker: str | None = None,
+        key: str | None = None,
+        commit_id: str | None = None,
+    ) -> Committed:
+        context = caller.build("write")
+        if not text.strip() or len(text.encode()) > _LONGEST_TEXT_BYTES:
+            raise ValueError(f"The text must not be blank or over {_LONGEST_TEXT_BYTES} bytes.")
+        if speaker is not None and not (speaker.strip() and caller.session_id and key is None):
+            raise ValueError("A turn needs a speaker and a conversation, and takes no key.")
+        if self.mode == "off":
+            return "off"
+        # A keyed fact may return to a value that was recalled earlier. The gateway folds a mere repeat.
+        if not (text := (without_blocks(text) if key else self._echoes.remove_from(caller, text)).strip()):
+            return "echo"
+        name = [caller.tenant_id, caller.subject_kind, caller.subject_id, caller.session_id, commit_id]
+        unique = hashlib.sha256(json.dumps(name).encode()).hexdigest()[:32] if commit_id else uuid.uuid4().hex
+        memory = {
+            "memory_id": f"mem_{unique}",
+            "subject": context.acting_for_subject.to_wire(),
+            "scope": "user",
+            "type": "episodic_event" if speaker else "semantic_fact",
+            "content": {"statement": f"{speaker}: {text}" if speaker else text},
+            "source": {"kind": "chat", "ref": caller.session_id or caller.actor_agent},
+        }
+        hint = without_none(strategy="create" if speaker else "dedupe", conflict_key=key)
+        commit = {"context": context.to_wire(), "memory": memory, "hint": hint}
+        self._spool.add(json.dumps(commit, ensure_ascii=False).encode())
+        self._wake.set()
+        return "queued"
+
+    def status(self) -> Json:
+        """`recall` counts this instance's calls. `spool` counts over the life of the file."""
+        with self._lock:
+            counts, times = dict(self._counts), sorted(self._latencies)
+        latency = {f"p{p}_ms": round(times[len(times) * p // 100] * 1000, 1) if times else None for p in (50, 95)}
+        spool = {**self._spool.counts(), "waiting_on": self._delivery_error}
+        return {"mode": self.mode, "recall": {**counts, **latency}, "spool": spool}
+
+    def flush(self, timeout_seconds: float = 10) -> bool:
+        """Blocks until the spool is empty, and says whether that happened in time."""
+        deadline = time.monotonic() + timeout_seconds
+        while self._spool.oldest():
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.02)
+        return True
+
+    def close(self) -> None:
+        """What is undelivered stays in the spool for the next bridge."""
+        if self._closed.is_set():
+            return
+        self._closed.set()
+        self._wake.set()
+        if self._courier.is_alive():
+            self._courier.join()
+        self._searches.shutdown(wait=False, cancel_futures=True)
+        with suppress(SpoolError):
+            self._echoes.save()
+        for resource in (self._reader, self._writer, self._spool):
+            resource.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _search(self, caller: PolicyContextBuilder, query: str) -> Future[SearchPage] | None:
+        if self.mode == "off":
+            return None
+        context = caller.build("search")
+        payload = {"query": without_blocks(query).strip()[-_LONGEST_QUERY:], "limit": _RESULTS}
+        return self._searches.submit(lambda: self._reader.search_memory(context, payload).data)
+
+    def _present(
+        self, caller: PolicyContextBuilder, search: Future[SearchPage], budget: int | None, started: float
+    ) -> Recalled:
+        try:
+            if search.cancel() or not search.done():
+                raise TimeoutError
+            page = search.result()
+        except (TimeoutError, MGPError) as error:
+            self._measure(started, failed_open=1)
+            return Recalled(self.mode, failure=_reason(error) if isinstance(error, MGPError) else "deadline")
+        block, shown = fence(page.results, self._budget if budget is None else budget)
+        tokens = estimate_tokens(block)
+        self._measure(started, with_memories=int(bool(shown)), tokens=tokens)
+        if self.mode == "shadow":
+            return Recalled(self.mode)
+        self._echoes.note(caller, shown)
+        ids = tuple(result.memory.memory_id for result in shown)
+        return Recalled(self.mode, block, tokens, ids, partial=bool(page.partial_failure))
+
+    def _measure(self, started: float, **counts: int) -> None:
+        with self._lock:
+            self._counts.update(calls=1, **counts)
+            self._latencies.append(time.monotonic() - started)
+
+    def _deliver_all(self) -> None:
+        """Only the oldest commit is ever sent, so processes that share a spool keep its order without a lock."""
+        failures = 0
+        while not self._closed.is_set():
+            self._wake.clear()
+            try:
+                with suppress(SpoolError):
+                    self._echoes.save()
+                if oldest := self._spool.oldest():
+                    position, accepted_at, body = oldest
+                    self._spool.settle(position, deliver(self._writer, accepted_at, body))
+                failures, self._delivery_error = 0, None
+                if not oldest and not self._closed.is_set():
+                    self._wake.wait(_POLL_SECONDS)
+            except (MGPError, SpoolError) as error:
+                self._delivery_error = _reason(error) if isinstance(error, MGPError) else str(error)
+                failures = min(failures + 1, 5)
+                self._closed.wait(0.1 * 2**failures)
+
+
+def _reason(error: MGPError) -> str:
+    return str(error.details.get("reason", error.code))
