@@ -1,10 +1,13 @@
 """Remember, correct, recall and forget. Start a gateway, then: python examples/quickstart.py [URL]"""
 
+import os
 import sys
 
 from memwarden import MGPClient
 
-with MGPClient(sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:8080") as client:
+URL = sys.argv[1] if len(sys.argv) > 1 else os.environ.get("MGP_URL", "http://127.0.0.1:8080")
+
+with MGPClient(URL) as client:
     ana = client.bind(agent="assistant", subject="ana", tenant="acme")
     bo = client.bind(agent="assistant", subject="bo", tenant="acme")
 
