@@ -228,3 +228,9 @@ def test_a_late_refresh_does_not_undo_a_put(store, client, server, monkeypatch):
     monkeypatch.setattr(_items, "refreshed", lambda memory: {**stale, "backend_ref": {}})
     _items.Items(client, CALLER).refresh(stale)
     assert store.get(ANA, "k", refresh_ttl=False).value == {"n": 2}
+
+
+def test_a_filter_reaches_past_a_querys_first_page(store, monkeypatch):
+    monkeypatch.setattr(_items, "PAGE", 2)
+    store.batch([PutOp(ANA, str(n), {"text": "tea", "n": n}) for n in range(9)])
+    assert sorted(item.key for item in store.search(ANA, query="tea", filter={"n": {"$ne": 4}})) == list("01235678")
