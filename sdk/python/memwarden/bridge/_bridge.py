@@ -7,6 +7,7 @@ import threading
 import time
 import uuid
 from collections import Counter, deque
+from collections.abc import Container
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -79,22 +80,36 @@ class Bridge:
         if mode != "off":
             self._courier.start()
 
-    async def recall(self, caller: PolicyContextBuilder, query: str, *, budget_tokens: int | None = None) -> Recalled:
-        """Returns by the deadline, whatever the gateway does."""
+    async def recall(
+        self,
+        caller: PolicyContextBuilder,
+        query: str,
+        *,
+        budget_tokens: int | None = None,
+        in_prompt: Container[str] = (),
+    ) -> Recalled:
+        """Returns by the deadline, whatever the gateway does. Memories whose text is `in_prompt` are left out."""
         started = time.monotonic()
         if not (search := self._search(caller, query)):
             return Recalled(self.mode)
         with suppress(TimeoutError, MGPError):
             await asyncio.wait_for(asyncio.wrap_future(search), self._deadline)
-        return self._present(caller, search, budget_tokens, started)
+        return self._present(caller, search, budget_tokens, started, in_prompt)
 
-    def recall_sync(self, caller: PolicyContextBuilder, query: str, *, budget_tokens: int | None = None) -> Recalled:
+    def recall_sync(
+        self,
+        caller: PolicyContextBuilder,
+        query: str,
+        *,
+        budget_tokens: int | None = None,
+        in_prompt: Container[str] = (),
+    ) -> Recalled:
         started = time.monotonic()
         if not (search := self._search(caller, query)):
             return Recalled(self.mode)
         with suppress(TimeoutError):
             search.exception(self._deadline)
-        return self._present(caller, search, budget_tokens, started)
+        return self._present(caller, search, budget_tokens, started, in_prompt)
 
     async def commit(
         self,
@@ -188,7 +203,12 @@ class Bridge:
         return self._searches.submit(lambda: self._reader.search_memory(context, payload).data)
 
     def _present(
-        self, caller: PolicyContextBuilder, search: Future[SearchPage], budget: int | None, started: float
+        self,
+        caller: PolicyContextBuilder,
+        search: Future[SearchPage],
+        budget: int | None,
+        started: float,
+        in_prompt: Container[str],
     ) -> Recalled:
         try:
             if search.cancel() or not search.done():
@@ -197,7 +217,8 @@ class Bridge:
         except (TimeoutError, MGPError) as error:
             self._measure(started, failed_open=1)
             return Recalled(self.mode, failure=_reason(error) if isinstance(error, MGPError) else "deadline")
-        block, shown = fence(page.results, self._budget if budget is None else budget)
+        news = (result for result in page.results if result.consumable_text not in in_prompt)
+        block, shown = fence(news, self._budget if budget is None else budget)
         tokens = estimate_tokens(block)
         self._measure(started, with_memories=int(bool(shown)), tokens=tokens)
         if self.mode == "shadow":
