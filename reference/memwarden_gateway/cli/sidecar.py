@@ -24,6 +24,12 @@ def sidecar(
     budget_tokens: Annotated[int, typer.Option(min=1, help="The default size limit of a recalled block.")] = 1000,
     spool: Annotated[Path, typer.Option(help="The file in which commits wait.")] = Path("memwarden-spool.db"),
     max_spool_bytes: Annotated[int, typer.Option(min=1, help="Past this, commits are refused.")] = 64 * 1024 * 1024,
+    upstream: Annotated[
+        str | None, typer.Option(help="The base URL of an OpenAI-compatible server, to proxy at /v1.")
+    ] = None,
+    trust_user_field: Annotated[
+        bool, typer.Option("--trust-user-field", help="Let a chat's user or safety_identifier name the subject.")
+    ] = False,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8090,
     allow_unauthenticated_network: Annotated[
@@ -37,10 +43,15 @@ def sidecar(
     from memwarden.bridge import Bridge, SpoolError
 
     from ..sidecar.app import Identity, create_app
+    from ..sidecar.proxy.app import Proxy
+    from ..sidecar.proxy.upstream import base_url
 
     if not (is_loopback(host) or allow_unauthenticated_network):
         fail("the sidecar takes no credential, so a --host beyond loopback needs --allow-unauthenticated-network.", 2)
+    if trust_user_field and upstream is None:
+        fail("--trust-user-field needs --upstream.", 2)
     try:
+        upstream = None if upstream is None else base_url(upstream)
         address = httpx.URL(with_scheme(gateway))
         if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:
             fail("--gateway must be an http or https address.", 2)
@@ -60,6 +71,8 @@ def sidecar(
         fail(str(error), 2)
     with bridge:
         fixed = Identity(subject, tenant, agent)
-        app = create_app(bridge, fixed, allow_network=allow_unauthenticated_network)
+        proxy = Proxy(bridge, fixed, upstream, trust_user_field=trust_user_field) if upstream else None
+        routes, lifespan = ([proxy.route], proxy.lifespan) if proxy else ([], None)
+        app = create_app(bridge, fixed, routes=routes, lifespan=lifespan, allow_network=allow_unauthenticated_network)
         warn(f"The sidecar is listening on {httpx.URL(scheme='http', host=host, port=listener.getsockname()[1])}")
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, server_header=False)).run([listener])

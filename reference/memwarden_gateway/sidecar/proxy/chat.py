@@ -43,7 +43,15 @@ class Chat:
         self._messages: list[dict[str, Any]] = messages
         self._asking = self._latest_run()
         self.users = [fields[name] for name in _USER_FIELDS if fields.get(name) not in (None, "")]
-        self.question = "\n".join(text_of(messages[place]) for place in self._asking).strip()
+        self.question = "\n".join(_said(messages[place]) for place in self._asking).strip()
+        # The API has no name for a conversation, but its opening comes again with every request.
+        opening = next(_said(message) for message in messages if message.get("role") == "user")
+        self.conversation = f"chat-{sha256(opening.encode()).hexdigest()[:16]}"
+
+    def statements(self) -> set[str]:
+        """The history, worded as its turns are stored."""
+        spoken = (message for message in self._messages if message.get("role") in ("user", "assistant"))
+        return {f"{message['role']}: {_said(message)}" for message in spoken}
 
     def with_block(self, block: str) -> bytes:
         """It goes at the start of the last user message: earlier messages stay cached, and no role is added."""
@@ -65,7 +73,7 @@ class Chat:
             if message.get("role") not in _INSTRUCTING_ROLES:
                 history.update(json.dumps([str(message.get("role")), text_of(message)]).encode())
             if place in self._asking and not is_looping:
-                turns.append(Turn(history.hexdigest(), "user", text_of(message)))
+                turns.append(Turn(history.hexdigest(), "user", _said(message)))
         history.update(b"reply")
         return [turn for turn in (*turns, Turn(history.hexdigest(), "assistant", reply)) if turn.text.strip()]
 
@@ -85,6 +93,11 @@ def text_of(message: dict[str, Any]) -> str:
         texts = (part.get("text") for part in content if isinstance(part, dict) and part.get("type") == "text")
         return "\n".join(text for text in texts if isinstance(text, str))
     return content if isinstance(content, str) else ""
+
+
+def _said(message: dict[str, Any]) -> str:
+    """JSON can hold half of a surrogate pair, which a memory cannot."""
+    return text_of(message).encode(errors="replace").decode().strip()
 
 
 def _start_of(source: str, *path: str | int) -> int:

@@ -1,12 +1,13 @@
 """Relays one request to the model server, and its reply as it arrives."""
 
 from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 import anyio
 import httpx
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import Send
 
@@ -58,7 +59,8 @@ class Upstream:
 
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(cancel_on_disconnect)
-            await self._exchange(request, body if isinstance(body, bytes) else upload(body), send, note, copy)
+            with suppress(ClientDisconnect):
+                await self._exchange(request, body if isinstance(body, bytes) else upload(body), send, note, copy)
             tasks.cancel_scope.cancel()
 
     async def _exchange(
@@ -118,7 +120,7 @@ def base_url(url: str) -> str:
     except httpx.InvalidURL:
         parsed = httpx.URL()
     if parsed.scheme not in ("http", "https") or not parsed.host or parsed.userinfo or parsed.query or parsed.fragment:
-        raise ValueError("give the model server's base URL with no password or query, such as http://127.0.0.1:8000/v1")
+        raise ValueError("--upstream must be a base URL with no password or query, such as http://127.0.0.1:8000/v1.")
     return str(parsed.copy_with(path=parsed.path.rstrip("/") or PREFIX))
 
 
