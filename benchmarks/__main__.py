@@ -15,6 +15,7 @@ from . import (
     machine,
     million,
     postgres,
+    proxy,
     recall_targets,
     start_up,
     throughput,
@@ -31,6 +32,7 @@ PARTS: dict[str, Callable[[Bench], Report]] = {
     "postgres": postgres.measure,
     "audit": audit_log.measure,
     "million": million.measure,
+    "proxy": proxy.measure,
     "recall": recall_targets.measure,
 }
 # Neither of these measures anything.

@@ -60,6 +60,17 @@ def memwarden(folder: Path, *flags: str) -> Iterator[int]:
         yield server.port
 
 
+@contextmanager
+def sidecar(folder: Path, *flags: str) -> Iterator[int]:
+    """Runs Memwarden's sidecar and yields its port."""
+
+    def port_from(log: str) -> int | None:
+        return int(found[1]) if (found := re.search(r"listening on \S+:(\d+)\n", log)) else None
+
+    with _running([*MEMWARDEN, "sidecar", "--port", "0", *flags], folder, port_from, "/status") as server:
+        yield server.port
+
+
 def peak_megabytes(server: Server) -> float:
     """The peak resident memory of its largest process, as Linux has recorded it."""
     peaks, family = [], [server.pid]

@@ -89,6 +89,7 @@ def test_every_part_measures_real_servers(bench, tmp_path, monkeypatch):
         "postgres": [],
         "audit": [2],
         "million": [500, 2],
+        "proxy": [10],
     }
     for name, count in {"throughput": 3, "latency": 2, "postgres": 2, "million": 1}.items():
         assert [tuple(each) for each in stored[name]["medians"].values()] == [OPERATIONS] * count

@@ -45,7 +45,8 @@ class Proxy:
             try:
                 chat, caller = self._read(request, body if is_chat else b"")
             except _NoMemoryError as note:
-                return await self._upstream.relay(request, body, send, str(note))
+                await self._upstream.relay(request, body, send, str(note))
+                return
             block, outcome = await self._recall(chat, caller)
             copy = Copy()
             await self._upstream.relay(request, chat.with_block(block) if block else body, send, outcome, copy)
