@@ -153,3 +153,14 @@ def test_turns_arrive_once_and_in_order_across_kills(tmp_path):
         for process in processes:
             process.kill()
             process.communicate()
+
+
+def test_a_gateway_that_requires_the_tenant_header_gets_it_and_loses_nothing(start_gateway, tmp_path):
+    gateway = start_gateway(require_tenant_header=True)
+    with Bridge(gateway.url, spool=tmp_path / "spool.db", deadline_seconds=30) as bridge:
+        ana = PolicyContextBuilder("assistant", subject_id="ana", tenant_id="acme")
+        bridge.commit_sync(ana, "Ana likes tea")
+        assert bridge.flush() and "likes tea" in bridge.recall_sync(ana, "tea").block
+        bridge.commit_sync(PolicyContextBuilder("assistant", subject_id="bo"), "Bo likes jazz")
+        eventually(lambda: bridge.status()["spool"]["waiting_on"])
+        assert not bridge.flush(0)

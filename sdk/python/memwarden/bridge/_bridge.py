@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self, TypeAlias, get_args
 
+import httpx
+
 from .._client import DEFAULT_URL, MGPClient
 from .._errors import MGPError
 from .._exchange import RetryConfig
@@ -70,6 +72,8 @@ class Bridge:
         once = RetryConfig(max_attempts=1)
         self._reader = MGPClient(gateway, api_key=api_key, timeout=deadline_seconds, retry=once)
         self._writer = MGPClient(gateway, api_key=api_key, timeout=10, retry=once)
+        for client in (self._reader, self._writer):
+            client._http.event_hooks["request"].append(_repeat_tenant)
         self._searches = ThreadPoolExecutor(32, "memwarden-recall")
         self._lock = threading.Lock()
         self._counts = Counter(calls=0, failed_open=0, with_memories=0, tokens=0)
@@ -254,3 +258,10 @@ class Bridge:
 
 def _reason(error: MGPError) -> str:
     return str(error.details.get("reason", error.code))
+
+
+def _repeat_tenant(request: httpx.Request) -> None:
+    """A gateway may require the tenant in a header too."""
+    tenant = json.loads(request.content)["policy_context"].get("tenant_id")
+    if tenant and tenant.isascii() and tenant.isprintable() and tenant == tenant.strip():
+        request.headers["MGP-Tenant-Id"] = tenant

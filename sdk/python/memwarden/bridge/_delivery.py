@@ -10,6 +10,7 @@ from .._exchange import _worth_retrying
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _OUTCOMES = {"already_delivered": "delivered", "erased_since": "erased", "purged_since": "purged"}
+_NOT_ITS_FAULT = (": this header is required", "extensions.memwarden:queued: ")
 log = logging.getLogger("memwarden.bridge")
 
 
@@ -24,8 +25,10 @@ def deliver(client: MGPClient, accepted_at: int, body: bytes) -> str:
         client.write_memory(commit["context"], memory, merge_hint=commit["hint"], request_id=memory["memory_id"])
     except MGPError as error:
         reason = error.details.get("reason", error.code)
-        # A wrong address or key is no fault of the commit, and can be put right.
-        is_misconfigured = error.status == 401 or reason == "foreign_origin"
+        # A wrong address or key, a missing header or an older gateway is no fault of the commit, and can be put right.
+        is_misconfigured = (
+            error.status == 401 or reason == "foreign_origin" or any(each in error.message for each in _NOT_ITS_FAULT)
+        )
         if is_misconfigured or isinstance(error, GatewayUnreachableError) or _worth_retrying(error):
             raise
         if reason not in _OUTCOMES:
