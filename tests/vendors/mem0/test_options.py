@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from memwarden_adapters.interface import AdapterUnavailable
+from memwarden_gateway.settings.backends import with_paths_from
 
 from .fake import KEY
 from .helpers import record
@@ -54,3 +55,8 @@ def test_memories_in_this_process_are_not_left_behind(opened, open_mem0, run, fa
     shutil.rmtree(tmp_path / "data" / "mem0")
     with pytest.raises(AdapterUnavailable, match="is missing"):
         open_mem0(minilm)
+
+
+def test_both_paths_are_read_from_the_settings_files_folder(tmp_path):
+    tables = with_paths_from(tmp_path, {"mem0": {"path": "q", "history_path": "h.db", "collection": "c"}})
+    assert tables == {"mem0": {"path": tmp_path / "q", "history_path": tmp_path / "h.db", "collection": "c"}}

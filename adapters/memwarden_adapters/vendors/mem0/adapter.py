@@ -25,6 +25,8 @@ class Mem0Adapter(Adapter, Adoptable):
     @classmethod
     def open(cls, context: AdapterContext) -> Self:
         options = context.read_options(Options)
+        # The gateway hands over the table's `path` as the location.
+        options.path = context.location or options.path
         if telemetry.MEM0_TELEMETRY:
             raise AdapterUnavailable("Mem0 was already imported with its telemetry on: set MEM0_TELEMETRY=False.")
         if key := options.hosted_key():
