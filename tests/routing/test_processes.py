@@ -71,7 +71,8 @@ def test_a_backend_is_killed_and_returns(near, far):
 
     far.start()
     eventually(lambda: not far.files_holding("quokkamilk"))
-    assert (ana := near.agent()).end("purge", doomed).status == 200
+    ana = near.agent()
+    assert ana.end("purge", doomed).status == 200
     page = ana.call("search", query="tea").data
     assert (len(page["results"]), failed(page)) == (3, [])
     assert_passes_everything("--url", near.url)

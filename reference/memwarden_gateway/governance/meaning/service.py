@@ -105,7 +105,8 @@ class Meaning:
         group_of = shelf.spread(groups, np.arange(allowed.size))
         for group in set(group_of[lacking].tolist()):
             allowed[group] = self._model.may_embed(op.policy, op.tenant, groups.examples[group])
-        return lacking & allowed[group_of]
+        owed: NDArray[np.bool_] = lacking & allowed[group_of]
+        return owed
 
 
 @asynccontextmanager
