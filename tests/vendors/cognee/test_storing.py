@@ -59,7 +59,7 @@ def test_a_text_is_never_fetched_read_or_parsed(store, data_dir, tmp_path):
 
 
 def test_meaning_finds_what_is_related_and_nothing_else(store):
-    nuts, car = store.add(store.record("Alice is allergic to peanuts"), store.record("Bob drives a red Volvo"))
+    nuts, car = store.add(store.record("Alice is allergic to peanuts"), store.record(" Bob drives a Volvo\n"))
     assert (store.found("nut intolerance"), store.found("Which car does he own?")) == ([nuts], [car])
     assert store.found("quantum chromodynamics") == []
 

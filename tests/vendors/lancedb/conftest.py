@@ -1,5 +1,6 @@
 import asyncio
 import os
+import warnings
 
 import pytest
 
@@ -10,6 +11,11 @@ from memwarden_compliance.adapters._driver import Driver
 from ...semantic.helpers import MINILM
 
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+
+
+@pytest.fixture(autouse=True)
+def _as_outside_pytest():
+    warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than=0\)")
 
 
 @pytest.fixture(scope="package")

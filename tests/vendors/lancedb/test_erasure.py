@@ -103,6 +103,17 @@ def test_a_write_that_never_committed_is_scrubbed(open_store, tmp_path, monkeypa
     store.check_search(kept)
 
 
+def test_a_scrub_that_leaves_an_old_version_is_still_owed(open_store, tmp_path, monkeypatch):
+    store = open_store()
+    store.remove(store.add(store.record(MARKER)))
+    with monkeypatch.context() as patch:
+        patch.setattr(tables.Tables, "_drop_old_versions", lambda *_: None)
+        assert not store.run(store.adapter.scrub())
+    assert holding(tmp_path / "lancedb", MARKER.encode())
+    assert store.run(store.adapter.scrub())
+    assert not holding(tmp_path / "lancedb", MARKER.encode())
+
+
 def test_two_processes_write_and_search_while_each_purges_and_scrubs(start_process):
     gateways = [start_process("--adapter", "lancedb") for _ in range(2)]
 

@@ -113,8 +113,7 @@ class CogneeAdapter(Adapter):
         await self._call("check")
 
     async def scrub(self) -> bool:
-        await self._call("scrub")
-        return True
+        return bool(await self._call("scrub"))
 
     async def close(self) -> None:
         await self._bridge.close()
@@ -135,5 +134,6 @@ class CogneeAdapter(Adapter):
 
 
 def _chunks(text: str) -> list[str]:
+    """Stripped, since Cognee strips a text before it asks for its vector."""
     starts = range(0, max(len(text) - _OVERLAP, 1), _CHUNK - _OVERLAP)
-    return [chunk for start in starts if (chunk := text[start : start + _CHUNK]).strip()]
+    return [chunk for start in starts if (chunk := text[start : start + _CHUNK].strip())]

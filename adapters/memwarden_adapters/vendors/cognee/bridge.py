@@ -145,17 +145,20 @@ class Store:
                     found += await _nearest(engine, vector, floor, limit)
         return found
 
-    async def scrub(self) -> None:
+    async def scrub(self) -> bool:
         """Cognee's deletes leave the text in its Lance tables, and in SQLite's free pages and journal."""
         if not (owed := list(_UNSCRUBBED.iterdir())):
-            return
+            return True
         for dataset in await get_datasets_by_name([_dataset_name(mark.name) for mark in owed], self._user.id):
             async with self._engine_of(dataset) as engine:
                 if await engine.has_collection(_CHUNKS):
                     table = await engine.get_collection(_CHUNKS)
                     rows = await table.to_arrow()
                     await (await engine.get_connection()).create_table(_CHUNKS, rows, mode="overwrite")
-                    await _compact(await engine.get_collection(_CHUNKS))
+                    await _compact(table := await engine.get_collection(_CHUNKS))
+                    # Versions are dropped by age, so one outlives this if the clock was set back.
+                    if len(await table.list_versions()) > 1:
+                        return False
         locations = await self._rows(sql.select(Data.raw_data_location, Data.original_data_location))
         in_use = {Path(location).name for row in locations for location in row}
         for path in Path("data").rglob("*"):
@@ -164,9 +167,10 @@ class Store:
         with closing(sqlite3.connect(get_relational_engine().db_path, isolation_level=None)) as database:
             database.execute("VACUUM")
             if database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise BlockingIOError
+                return False
         for mark in owed:
             mark.unlink()
+        return True
 
     async def _dataset(self, partition: str) -> Any:
         return next(iter(await get_datasets_by_name(_dataset_name(partition), self._user.id)), None)
@@ -258,6 +262,14 @@ async def _serve(lock: TextIO) -> None:
         _reply(**reply)
 
 
+async def _main() -> None:
+    try:
+        with Path("memwarden.lock").open("a") as lock:
+            await _serve(lock)
+    finally:
+        # An open connection's thread would keep the process alive.
+        await get_relational_engine().engine.dispose()
+
+
 if __name__ == "__main__":
-    with Path("memwarden.lock").open("a") as lock_file:
-        asyncio.run(_serve(lock_file))
+    asyncio.run(_main())

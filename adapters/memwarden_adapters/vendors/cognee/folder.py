@@ -27,6 +27,8 @@ _SWITCHES = {
     "HF_HUB_OFFLINE": "1",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "ORT_DISABLE_TELEMETRY": "1",
+    # Otherwise each query opens a connection, and ingestion makes some for each record.
+    "POOL_ARGS": '{"pool_size": 4}',
     "RUNTIME__DLTHUB_TELEMETRY": "false",
     "TELEMETRY_DISABLED": "1",
     "VECTOR_DB_SUBPROCESS_ENABLED": "false",

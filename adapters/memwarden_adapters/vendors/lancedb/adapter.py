@@ -110,9 +110,9 @@ class LanceAdapter(Adapter):
         return [Hit(handle=key, memory_id=memory_id, score=score) for score, key, memory_id in best]
 
     async def scrub(self) -> bool:
-        for partition in await self._run(self._folder.unscrubbed):
-            await self._run(self._tables.scrub, partition)
-        return True
+        owed = await self._run(self._folder.unscrubbed)
+        cleaned = [await self._run(self._tables.scrub, partition) for partition in owed]
+        return all(cleaned)
 
     async def close(self) -> None:
         for task in (tasks := list(self._embedding.values())):

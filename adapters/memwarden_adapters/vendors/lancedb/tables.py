@@ -110,11 +110,11 @@ class Tables:
         with self._writing(partition) as table:
             table.merge_insert("key").when_matched_update_all().execute(rows)
 
-    def scrub(self, partition: str) -> None:
+    def scrub(self, partition: str) -> bool:
         """Deleting only masks a row, and compaction may pass over its file. So the live rows are written anew."""
         with self._folder.locked(partition, alone=True):
             if not self._folder.is_unscrubbed(partition):
-                return
+                return True
             if (old := self._open(partition)) is not None:
                 # Other models' vectors go too, unless this process has no model to replace them with.
                 kept = [*_COLUMNS, self._vector.name] if self._has_vectors(old) else old.schema.names
@@ -124,7 +124,10 @@ class Tables:
                     table = self._database.create_table(name, rows, schema=rows.schema, mode="overwrite")
                     table.create_index("text", config=_WORDS, replace=True)
                 self._drop_old_versions(partition, table)
-            self._folder.clear_scrub(partition)
+            # Versions are dropped by age, so one outlives this if the clock was set back.
+            if is_clean := self._folder.versions(partition) <= 1:
+                self._folder.clear_scrub(partition)
+            return is_clean
 
     def _open(self, partition: str) -> _Table | None:
         # Opened for each call, since a handle that is kept does not see what other processes do.
