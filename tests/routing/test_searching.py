@@ -107,6 +107,14 @@ def test_a_hung_backend_that_the_gateway_ranks_does_not_take_the_others_with_it(
     assert (texts(page), failed(page)) == (["semantic_fact metadata only", "tea in both", "tea in one"], ["two"])
 
 
+def test_turns_that_a_failed_backend_holds_are_left_out_and_it_is_named(gateway, ana):
+    ana.write("walrus", type="episodic_event", sensitivity="restricted")
+    ana.write("what came next", type="episodic_event")
+    members(gateway)["two"].state = "down"
+    page = ana.call("ext/search", query="walrus", turns_after=1).data
+    assert ([result["after"] for result in page["results"]], failed(page)) == ([[]], ["two"])
+
+
 def test_with_every_backend_down_a_search_fails_and_the_gateway_is_not_ready(start_router):
     gateway = start_router(THREE.replace('"sqlite"', '"service"'))
     fill(ana := gateway.agent())

@@ -3,7 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
+from memwarden import BackendError
 from memwarden.protocol import PartialFailure, TurnSearchPage, TurnSearchPayload, TurnSearchResult, View
+from memwarden_adapters.routing.copies import Unreachable
 
 from ...ledger.catalog import Entry
 from ..content import LIGHT_TEXT
@@ -24,7 +26,15 @@ async def search_with_turns(op: Operation, payload: TurnSearchPayload) -> TurnSe
     kept = _within(room, wanted)
     turns = {turn.entry.memory_id: turn for side in kept for turn in side}
     entries = [turn.entry for turn in turns.values()]
-    memories = await op.load_intact(entries)
+    failures: list[BackendError] = []
+    while True:
+        try:
+            memories = await op.load_intact(entries)
+            break
+        except Unreachable as error:
+            # A router's member is down, and its turns are left out.
+            failures += error.failures.values()
+            entries = [entry for entry in entries if entry.handle not in error.handles]
 
     def show() -> dict[str, View]:
         # As with the results, an expired turn gets this far only when the search asked for it.
@@ -36,7 +46,7 @@ async def search_with_turns(op: Operation, payload: TurnSearchPayload) -> TurnSe
     views = show() if sum(entry.size for entry in entries) <= LIGHT_TEXT else await asyncio.to_thread(show)
     op.rely_on_standing(entries)
     shown = [[views[turn.entry.memory_id] for turn in side if turn.entry.memory_id in views] for side in kept]
-    lost = partial_failure([entry for entry in entries if entry.memory_id not in memories])
+    lost = partial_failure([entry for entry in entries if entry.memory_id not in memories], failures)
     return TurnSearchPage(
         results=[
             TurnSearchResult(
