@@ -112,12 +112,18 @@ def test_a_twin_goes_with_its_record(store, owner, letta):
     assert texts_in(letta) == []
 
 
-def test_gateways_that_race_to_make_an_archive_both_see_every_record(drive, owner):
+def test_two_archives_with_one_name_are_both_read(drive, owner):
     first, second = drive(), drive()
     records = [first.record(), first.record()]
-    (one,), (two,) = first.together([first.adding(records[:1]), second.adding(records[1:])])
+    (one,) = first.add(records[0])
+    # As in a race, the second gateway does not see the first one's archive.
+    owner.patch(path := f"/v1/archives/{one.partition('/')[0]}", json={"name": "unseen"})
+    (two,) = second.add(records[1])
+    owner.patch(path, json={"name": f"memwarden-{first.home}"})
     assert [archive["name"] for archive in owner.get("/v1/archives/").json()] == [f"memwarden-{first.home}"] * 2
-    assert sorted(first.found()) == sorted(stored.handle for stored in first.scan(1)) == sorted([one, two])
+    page = first.run(first.adapter.scan(first.home, None, 1))
+    listed = [*page.records, *first.run(first.adapter.scan(first.home, page.cursor, 1)).records]
+    assert sorted(first.found()) == sorted(stored.handle for stored in listed) == sorted([one, two])
     assert [second.run(second.adapter.find_handle(first.home, record.key)) for record in records] == [one, two]
 
 

@@ -64,4 +64,4 @@ def test_a_gateway_that_lets_letta_search_is_compliant(start_process, embedding_
     table = "".join(f"{name} = {json.dumps(value)}\n" for name, value in embedding_options.items())
     (tmp_path / "memwarden.toml").write_text(f"[backends.letta]\n{table}")
     gateway = start_process("--adapter=letta", "--embedding-model", MINILM)
-    assert_passes_everything("--url", gateway.url)
+    assert_passes_everything("--url", gateway.url, by_meaning=True)
