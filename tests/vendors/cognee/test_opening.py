@@ -66,6 +66,28 @@ def test_a_bridge_that_is_stuck_is_replaced(open_with, monkeypatch):
     assert first.returncode < 0 and adapter._bridge._process is not first
 
 
+def test_waiting_writes_go_as_one_for_each_partition_without_those_given_up(open_with):
+    script = "import os, time\nwhile line := input():\n  while os.path.exists('hold'): time.sleep(0.01)\n"
+    wait_until_ready(adapter := open_with(greeting() + script + """  print('{"result": %s}' % line, flush=True)"""))
+
+    async def remove_while_it_is_busy():
+        (adapter._root / "hold").touch()
+        busy = asyncio.create_task(adapter._bridge.call("check"))
+        removals = [("aa", "1"), ("bb", "2"), ("aa", "3"), ("aa", "4")]
+        *calls, given_up = (
+            asyncio.create_task(adapter._bridge.call("remove", partition=partition, keys=[key]))
+            for partition, key in removals
+        )
+        await asyncio.sleep(0)
+        given_up.cancel()
+        await asyncio.wait([given_up])
+        (adapter._root / "hold").unlink()
+        await busy
+        return [arguments["keys"] for _, arguments in await asyncio.gather(*calls)]
+
+    assert asyncio.run(remove_while_it_is_busy()) == [["1", "3"], ["2"], ["1", "3"]]
+
+
 def test_no_key_or_setting_is_inherited(monkeypatch):
     for name in ("LLM_API_KEY", "OPENAI_API_KEY", "DB_HOST", "TELEMETRY_DISABLED"):
         monkeypatch.setenv(name, "ambient")

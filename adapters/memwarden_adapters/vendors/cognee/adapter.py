@@ -77,11 +77,13 @@ class CogneeAdapter(Adapter):
     async def add(self, records: Sequence[Record]) -> Sequence[str]:
         by_partition: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for record in records:
-            fields = {"key": record.key, "memory_id": record.memory_id, "text": record.text, "body": record.body}
-            by_partition[record.partition].append({**fields, "chunks": _chunks(record.text)})
+            own = {"key": record.key, "memory_id": record.memory_id, "text": record.text, "body": record.body}
+            by_partition[record.partition].append({**own, "chunks": _chunks(record.text)})
         for partition, group in by_partition.items():
             vectors = await self._embed(list({chunk for record in group for chunk in record["chunks"]}))
-            await self._call("add", partition=partition, records=group, vectors=vectors)
+            for fields in group:
+                fields["vectors"] = {chunk: vectors[chunk] for chunk in fields["chunks"]}
+            await self._call("add", partition=partition, records=group)
         if records and not self._mark.is_set:
             await asyncio.to_thread(self._mark.set)
         return [record.key for record in records]

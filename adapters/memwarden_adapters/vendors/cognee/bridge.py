@@ -76,7 +76,7 @@ class Store:
     async def check(self) -> None:
         await self._rows(sql.select(Data.id).limit(1))
 
-    async def add(self, partition: str, records: list[dict[str, Any]], vectors: dict[str, list[float]]) -> None:
+    async def add(self, partition: str, records: list[dict[str, Any]]) -> None:
         name = _dataset_name(partition)
         dataset = await self._dataset(partition) or (await resolve_authorized_user_dataset(name, user=self._user))[1]
         items, chunks = [], []
@@ -93,7 +93,7 @@ class Store:
             ]
         # A write that is cut short leaves files that no row names.
         was_clean = _owe_scrub(partition)
-        self._given.vectors = vectors
+        self._given.vectors = {text: vector for record in records for text, vector in record["vectors"].items()}
         async with self._engine_of(dataset) as engine:
             await ingest_data(items, name, self._user, dataset_id=dataset.id)
             if chunks:

@@ -5,11 +5,12 @@ import json
 import subprocess
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memwarden import BackendError
 
@@ -20,6 +21,15 @@ SUPPORTED = "1.6."
 _STUCK_SECONDS = 600.0
 _REST_AFTER_FAILED_START_SECONDS = 10.0
 _EXIT_SECONDS = 10.0
+# A write costs Cognee far more than a record does, so those that are waiting for one partition go as one.
+_JOINED = {"add": "records", "remove": "keys"}
+_MOST_JOINED = 100
+
+
+class _Call(NamedTuple):
+    name: str
+    arguments: dict[str, Any]
+    reply: Future[Any]
 
 
 def _unavailable(message: str, reason: str = "unavailable", *, retryable: bool = True) -> BackendError:
@@ -34,14 +44,16 @@ class Bridge:
         self._folder = folder
         self._environment = environment
         self._thread = ThreadPoolExecutor(1, "memwarden-cognee")
+        self._waiting: deque[_Call] = deque()
         self._failure = ""
         self._next_start = 0.0
         self._start()
 
     async def call(self, name: str, **arguments: object) -> Any:
         self._require_running()
-        exchange = self._thread.submit(self._exchange, self._process, [name, arguments])
-        reply = await asyncio.wrap_future(exchange)
+        self._waiting.append(call := _Call(name, arguments, Future()))
+        self._thread.submit(self._send_next, self._process)
+        reply = await asyncio.wrap_future(call.reply)
         if reply is None:
             raise _unavailable("Cognee's process ended, and will be started again.")
         if "error" in reply:
@@ -89,6 +101,26 @@ class Bridge:
             self._failure = f"Cognee did not start. The option python must name a Python that has cognee {SUPPORTED}x."
         self._next_start = max(self._next_start, time.monotonic() + _REST_AFTER_FAILED_START_SECONDS)
 
+    def _send_next(self, process: subprocess.Popen[bytes]) -> None:
+        # A write whose caller has given up is not sent.
+        if calls := [call for call in self._take_joinable() if call.reply.set_running_or_notify_cancel()]:
+            name, arguments, _ = calls[0]
+            if listed := _JOINED.get(name):
+                arguments = {**arguments, listed: [each for call in calls for each in call.arguments[listed]]}
+            reply = self._exchange(process, [name, arguments])
+            for call in calls:
+                call.reply.set_result(reply)
+
+    def _take_joinable(self) -> list[_Call]:
+        # Callers append meanwhile, so the queue is changed only at its ends.
+        waiting = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        taken = waiting[:1]
+        left: list[_Call] = []
+        for call in waiting[1:]:
+            (taken if _can_join(taken, call) else left).append(call)
+        self._waiting.extendleft(reversed(left))
+        return taken
+
     @staticmethod
     def _exchange(process: subprocess.Popen[bytes], request: object) -> Any:
         """None if the process has ended."""
@@ -108,6 +140,13 @@ class Bridge:
         self._process.kill()
         self._thread.shutdown()
         _release(self._process)
+
+
+def _can_join(calls: list[_Call], call: _Call) -> bool:
+    first, listed = calls[0], _JOINED.get(call.name)
+    if not listed or call.name != first.name or call.arguments["partition"] != first.arguments["partition"]:
+        return False
+    return sum(len(each.arguments[listed]) for each in (*calls, call)) <= _MOST_JOINED
 
 
 @contextmanager

@@ -87,7 +87,7 @@ class Tables:
             if words:
                 # BM25 grows with a table's size. In units of a word that only one row has, tables can be compared.
                 unit = math.log(1 + (size - 0.5) / 1.5)
-                query = table.search(MatchQuery(words, "text")).limit(limit)
+                query = table.search(MatchQuery(words, "text")).limit(limit)  # type: ignore[call-arg]
                 found.by_words.update((row, score / (score + unit)) for row, score in _scored(query, "_score"))
             if vector is not None and self._has_vectors(table):
                 query = table.search(vector, self._vector.name).distance_type("cosine").limit(limit)
