@@ -109,7 +109,8 @@ def _starts(tokens: NDArray[np.int64], clause: Clause) -> NDArray[np.intp]:
     if len(wanted) > _LONG_PHRASE:
         # Narrowing down token by token would take the phrase's length times the text's.
         gaps = np.array(list(map(len, tokens.tobytes().split(clause.packed)[:-1])), np.intp)
-        return (gaps // tokens.itemsize + len(wanted)).cumsum() - len(wanted)
+        ends: NDArray[np.intp] = (gaps // tokens.itemsize + len(wanted)).cumsum()
+        return ends - len(wanted)
     starts: NDArray[np.intp] = (tokens == wanted[0]).nonzero()[0]
     for distance, token in enumerate(wanted[1:], 1):
         if not starts.size:
