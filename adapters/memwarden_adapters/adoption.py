@@ -26,6 +26,7 @@ class Foreign:
     """Where the vendor searches for it. A search is told of it in `SearchRequest.adopted_places`."""
     text: str
     created_at: datetime | None
+    expires_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

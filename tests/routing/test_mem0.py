@@ -4,8 +4,11 @@ import re
 
 import pytest
 
+from memwarden_gateway.clock import SECOND, parse_time
 from memwarden_gateway.embedding import opening
 
+from ..adoption.account import adopt
+from ..erasure.helpers import erase
 from ..semantic.helpers import MINILM
 from ..support.published import ROOT
 from ..vendors.mem0.conftest import _no_ambient_key, fake  # noqa: F401
@@ -49,3 +52,23 @@ def test_one_model_serves_mem0_and_the_gateways_own_ranking(start_router, monkey
     assert (texts(page), failed(page)) == (["Ana has a puppy", "Ana walks her labrador"], [])
     assert (holders(gateway, cloud), loads) == ({"cloud"}, [1])
     assert gateway.sql("SELECT memory_id FROM vectors") == [(local,)]
+
+
+def test_an_adopted_record_keeps_its_expiry_and_its_backend_is_named(start_router, hosted):
+    gateway = start_router(EXAMPLE, backend_url=hosted.url)
+    ana, admin = gateway.agent(), gateway.admin()
+    for text in ("short-lived tea", "edited tea"):
+        hosted.seed(text, user_id="ana")
+    (short, short_record), (edited, edited_record) = hosted.memories.items()
+    short_record["expiration_date"] = "2099-12-31"
+    adopt(admin)
+
+    edited_record["memory"] = "changed tea"
+    assert ana.get(f"mem0-{edited}").error["details"]["backend"] == "cloud"
+    assert failed(ana.call("search", query="tea").data) == ["cloud"]
+
+    gateway.clock.advance((parse_time("2099-12-31T12:00:00Z") - gateway.clock()) // SECOND)
+    assert ana.state(f"mem0-{short}") == "active"
+    gateway.clock.advance(12 * 3600)
+    assert ana.state(f"mem0-{short}") == "expired"
+    assert "backend cloud, and that were not adopted" in erase(admin, "ana").text

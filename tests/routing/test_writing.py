@@ -66,6 +66,18 @@ def test_a_zone_sticks_through_changes_from_elsewhere(start_router):
     assert members(gateway)["rest"].added == []
 
 
+def test_text_from_a_routed_zone_is_not_written_into_another_zones_memory(start_router):
+    gateway = start_router(ZONES)
+    inside, memory_id = gateway.agent(data_zone="eu"), gateway.agent(data_zone="us").write().id
+    refused = [
+        inside.write("Ana likes quince", {"strategy": each}, memory_id=memory_id) for each in ("upsert", "replace")
+    ]
+    refused.append(inside.patch(memory_id, content={"statement": "Ana likes quince"}))
+    assert {reply.refusal for reply in refused} == {(409, "other_data_zone")}
+    assert not members(gateway)["rest"].holds("quince")
+    assert inside.patch(memory_id, confidence=0.5).status == 200
+
+
 def test_an_admins_export_carries_the_zone_to_another_gateway(start_router):
     source, target = start_router(""), start_router(ZONES)
     memory_id = source.agent(data_zone="eu").write().id

@@ -59,9 +59,9 @@ def wire_form(body: str) -> Json:
     return memory
 
 
-def damaged(entry: Entry) -> BackendError:
+def damaged(router: Router, entry: Entry) -> BackendError:
     message = f"The stored content of {entry.memory_id!r} is missing or damaged."
-    error = backend_error(entry.backend, "damaged_record", message, retryable=False)
+    error = backend_error(router.origin(entry.backend, entry.handle), "damaged_record", message, retryable=False)
     error.details["memory_id"] = entry.memory_id
     return error
 

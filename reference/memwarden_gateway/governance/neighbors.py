@@ -54,7 +54,7 @@ async def neighbors(op: Operation, payload: NeighborsPayload) -> NeighborsPage:
         op.rely_on_standing([start])
         if space.admit(start):
             if not (places := await walk.places([(start, decision)])):
-                raise damaged(start)
+                raise damaged(op.services.router, start)
             # The reply gives away the edges that this memory declares.
             op.show(start, places[0].memory, decision)
             ways = ways_from(places[0])
@@ -66,7 +66,7 @@ async def neighbors(op: Operation, payload: NeighborsPayload) -> NeighborsPage:
     return NeighborsPage(
         neighbors=[_neighbor(op, item) for item in page],
         truncated=len(found) > len(page) or walk.is_cut_short,
-        partial_failure=partial_failure([entry for entry, _ in walk.damaged.values()]),
+        partial_failure=partial_failure(op, [entry for entry, _ in walk.damaged.values()]),
     )
 
 

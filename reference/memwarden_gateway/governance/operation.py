@@ -203,7 +203,7 @@ class Operation:
     async def load_as(self, read: Callable[[str], T], entry: Entry) -> T:
         memories = await self.load_intact_as(read, [entry])
         if not memories:
-            raise damaged(entry)
+            raise damaged(self.services.router, entry)
         return memories[entry.memory_id]
 
     async def load_intact(self, entries: Collection[Entry]) -> dict[str, Memory]:

@@ -105,7 +105,7 @@ async def find_page(op: Operation, payload: SearchPayload) -> Found:
     if len(matches) > len(page):
         progress.add(entries)
         wire["next_token"] = make_token(op, repr(criteria), await progress.state(finder))
-    if failure := partial_failure(lost, finder.failures):
+    if failure := partial_failure(op, lost, finder.failures):
         wire["partial_failure"] = failure.to_wire()
     return Found(wire, page, criteria)
 
@@ -146,8 +146,10 @@ def _explanation(match: Match, matched: int, asked: int) -> str:
     return f"{hops} from a better match, through {through}. {words}"
 
 
-def partial_failure(lost: Sequence[Entry], failures: Sequence[BackendError] = ()) -> PartialFailure | None:
-    errors = [*failures, *map(damaged, {entry.memory_id: entry for entry in lost}.values())]
+def partial_failure(
+    op: Operation, lost: Sequence[Entry], failures: Sequence[BackendError] = ()
+) -> PartialFailure | None:
+    errors = [*failures, *(damaged(op.services.router, entry) for entry in {e.memory_id: e for e in lost}.values())]
     return PartialFailure(failed_backends=list(map(_failed_backend, errors))) if errors else None
 
 

@@ -11,7 +11,7 @@ from ..ledger import catalog
 from ..ledger.catalog import Entry
 from .content import encode
 from .operation import Operation
-from .zones import in_its_zone
+from .zones import in_its_zone, require_same_routing, zone_of
 
 
 class Version(NamedTuple):
@@ -40,6 +40,8 @@ def checked_body(op: Operation, memory: Memory) -> str:
 def store(op: Operation, new: Version, previous: Version | None) -> Entry:
     backend = HOLDING if new.entry.state in ("revoked", "deleted") else op.services.router.serving
     memory = in_its_zone(new.memory, previous.memory if previous else None, op.caller.context.data_zone)
+    if previous and op.services.router.routing and previous.memory.content != memory.content:
+        require_same_routing(op.services.router.routing, new.entry, zone_of(memory), op.caller.context.data_zone)
     entry = op.services.content.add(op.pending, new.entry, backend, memory, checked_body(op, memory))
     if previous:
         held = move_to_holding(op, previous)

@@ -105,12 +105,14 @@ class Item:
             owner=name if name and field in OWNER_KINDS else None,
             place=f"{field}:{name}",
             text=self.text,
-            created_at=self._created_at(),
+            created_at=self._time("created_at"),
+            # Mem0 names the last day on which it serves the memory.
+            expires_at=(day := self._time("expiration_date")) and day.replace(hour=23, minute=59, second=59),
         )
 
-    def _created_at(self) -> datetime | None:
+    def _time(self, field: str) -> datetime | None:
         try:
-            moment: datetime = isoparse(str(self.fields.get("created_at")))
+            moment: datetime = isoparse(str(self.fields.get(field)))
         except ValueError:
             return None
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

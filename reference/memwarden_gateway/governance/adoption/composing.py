@@ -7,7 +7,7 @@ from pydantic_core import from_json, to_json
 from memwarden.protocol import Json
 from memwarden_adapters.adoption import FOREIGN_BODY
 
-from ...clock import format_time
+from ...clock import SECOND, format_time
 from ...ledger.catalog import Entry
 
 
@@ -21,10 +21,12 @@ class Labels(NamedTuple):
     type: str
     sensitivity: str
     created_at: int
+    expires_at: int | None
 
 
 def adopted_memory(labels: Labels | Entry, text: str) -> Json:
     """A stored format: the catalog holds the hash of these fields, in this order."""
+    ttl = {} if labels.expires_at is None else {"ttl_seconds": (labels.expires_at - labels.created_at) // SECOND}
     return {
         "memory_id": labels.memory_id,
         "subject": {"kind": labels.subject_kind, "id": labels.subject_id},
@@ -34,6 +36,7 @@ def adopted_memory(labels: Labels | Entry, text: str) -> Json:
         "source": {"kind": "external", "ref": "adopted"},
         "sensitivity": labels.sensitivity,
         "created_at": format_time(labels.created_at),
+        **ttl,
     }
 
 

@@ -1,7 +1,7 @@
 """Puts each foreign record to the rules of a write, and says why one cannot be adopted."""
 
 from collections.abc import Sequence
-from datetime import UTC
+from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
@@ -120,7 +120,7 @@ class Judge:
         return entry
 
     def _labels(self, foreign: Foreign, subject: Subject) -> Labels:
-        query, at = self._query, foreign.created_at
+        query, created_at = self._query, _instant(foreign.created_at) if foreign.created_at else self._op.now
         return Labels(
             memory_id=foreign.memory_id,
             subject_kind=subject.kind,
@@ -128,5 +128,10 @@ class Judge:
             scope=subject.kind if subject.kind in _SCOPES else "user",
             type=query.type or "semantic_fact",
             sensitivity=query.sensitivity or "internal",
-            created_at=parse_time(at.replace(tzinfo=at.tzinfo or UTC).isoformat()) if at else self._op.now,
+            created_at=created_at,
+            expires_at=max(_instant(foreign.expires_at), created_at) if foreign.expires_at else None,
         )
+
+
+def _instant(moment: datetime) -> int:
+    return parse_time(moment.replace(tzinfo=moment.tzinfo or UTC).isoformat())

@@ -87,7 +87,7 @@ async def earlier_version(op: Operation, entry: Entry, version: int) -> Version:
             if view_of_version(op, entry, labelled).decision != "deny":
                 return Version(labelled, memory)
         elif op.caller.is_privileged:
-            raise damaged(entry._replace(backend=HOLDING))
+            raise damaged(op.services.router, entry._replace(backend=HOLDING))
     details = {"reason": "version_not_found", "memory_id": entry.memory_id}
     raise MemoryNotFoundError(f"The memory has no version {version}.", details)
 

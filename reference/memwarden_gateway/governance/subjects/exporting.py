@@ -107,7 +107,7 @@ class _Filling:
             if entry is None or entry.subject_hash != self._name.hash:
                 raise Stale
             if (memory := (await load_versions(op, entry, [stamp])).get(stamp.version)) is None:
-                raise damaged(entry)
+                raise damaged(op.services.router, entry)
             labelled = as_labelled(entry, stamp, memory)
             view = op.show(labelled, memory, view_of_version(op, entry, labelled), if_expired=True, if_withdrawn=True)
             stored_at = format_time(stamp.stored_at)

@@ -14,6 +14,7 @@ from memwarden.protocol._subjects import (
     Reach,
 )
 from memwarden_adapters import Description
+from memwarden_adapters.adoption import Adoptable
 from memwarden_adapters.router import HOLDING
 from memwarden_adapters.sql.session import Session
 
@@ -24,6 +25,7 @@ from ...ledger.naming import Name
 from ..operation import Services
 
 _NOT_OURS = "The backend's own files, logs and backups are not ours to clear."
+_NOT_ADOPTED = "Records that other programs wrote to the backend {}, and that were not adopted"
 _OUT_OF_REACH = [
     "Audit sinks: the --audit-log file or stream, and whatever collects it",
     "Exports, exported audit logs, and replicas that have yet to sync",
@@ -61,7 +63,8 @@ def report(services: Services, name: Name, derived: list[str], session: Session)
         counts=counts_of(json.loads(erasure.counts)),
         backends=backends,
         audit_event=ChainAnchor(sequence=erasure.hidden_at, hash=event_hash.hex(), target=name.handle),
-        out_of_reach=_OUT_OF_REACH,
+        out_of_reach=_OUT_OF_REACH
+        + [_NOT_ADOPTED.format(each) for each in members if isinstance(members[each], Adoptable)],
     )
     signed = services.ledger.signer.sign(RECEIPT, receipt.to_wire())
     return ErasureResult(

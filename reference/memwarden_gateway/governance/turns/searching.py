@@ -46,7 +46,7 @@ async def search_with_turns(op: Operation, payload: TurnSearchPayload) -> TurnSe
     views = show() if sum(entry.size for entry in entries) <= LIGHT_TEXT else await asyncio.to_thread(show)
     op.rely_on_standing(entries)
     shown = [[views[turn.entry.memory_id] for turn in side if turn.entry.memory_id in views] for side in kept]
-    lost = partial_failure([entry for entry in entries if entry.memory_id not in memories], failures)
+    lost = partial_failure(op, [entry for entry in entries if entry.memory_id not in memories], failures)
     return TurnSearchPage(
         results=[
             TurnSearchResult(
