@@ -15,6 +15,7 @@ import httpx
 import pytest
 
 import memwarden
+import memwarden.bridge
 from memwarden import (
     AsyncBoundClient,
     AsyncMGPClient,
@@ -563,6 +564,7 @@ def test_the_short_form_works_on_the_reference_gateway(connect, reference_url, t
 
 
 PUBLIC_NAMES = {
+    memwarden.bridge: "Bridge Mode Recalled SpoolError",
     memwarden: """
         AsyncBoundClient AsyncMGPClient AuditQuery BackendError BoundClient ConflictUnresolvedError
         GatewayUnreachableError InvalidObjectError MGPClient MGPError MGPResponse MemoryCandidate MemoryNotFoundError
