@@ -20,7 +20,6 @@ PRINTS = {
     "langgraph_store.py": ["1, ana: Which tea? -> I drink green tea\n", "2, bo: Which tea? -> I don't know\n"],
     "mcp_client.py": ["Over HTTP: Ana lives in Oslo\n", "Forgetting:"],
     "proxy.py": ["The model sees: I live in Oslo\n", "user: I live in Oslo", "</recalled_memory>\n\nWhere do I live?"],
-    "proxy.py": ["In a new conversation:\nThe model sees: <recalled_memory"],
     "quickstart.py": ["Ana lives in Oslo\nBo's agent finds 0\nAfter forgetting: 0\n"],
     "review.py": ["While it is held: []\nOnce approved: Ana is allergic to peanuts\n"],
     "search.py": ["['Ana prefers green tea', 'Ana bought tea in Porto']\nOnly events: Ana bought", "finds 0\n"],
