@@ -4,14 +4,16 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import httpx
 import pytest
 
-from memwarden import MGPClient, PolicyContextBuilder
+from memwarden import MGPClient, MGPError, PolicyContextBuilder, RetryConfig
 from memwarden.bridge import Bridge, SpoolError
 from memwarden.bridge._fence import estimate_tokens, fence
+from memwarden_gateway.clock import system_clock
 
 from ..support.servers import Clock, ProcessGateway, clean_environment, eventually
 
@@ -40,7 +42,7 @@ def queue(spool, *turns):
 
 
 def drain(gateway, spool):
-    with Bridge(gateway.url, spool=spool) as bridge:
+    with Bridge(gateway.url, spool=spool, redirect_spool=True) as bridge:
         assert bridge.flush()
         return bridge.status()["spool"]
 
@@ -122,7 +124,7 @@ def test_turns_arrive_once_and_in_order_across_kills(tmp_path):
     gateway, processes = ProcessGateway(tmp_path / "data"), []
 
     def start():
-        flags = ["--gateway", gateway.url, "--port", "0", "--tenant", "acme"]
+        flags = ["--gateway", gateway.url, "--port", "0", "--tenant", "acme", "--redirect-spool"]
         command = [sys.executable, "-m", "memwarden_gateway", "sidecar", *flags]
         processes.append(
             subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=tmp_path, env=clean_environment())
@@ -162,5 +164,64 @@ def test_a_gateway_that_requires_the_tenant_header_gets_it_and_loses_nothing(sta
         bridge.commit_sync(ana, "Ana likes tea")
         assert bridge.flush() and "likes tea" in bridge.recall_sync(ana, "tea").block
         bridge.commit_sync(PolicyContextBuilder("assistant", subject_id="bo"), "Bo likes jazz")
-        eventually(lambda: bridge.status()["spool"]["waiting_on"])
-        assert not bridge.flush(0)
+        bridge.commit_sync(ana, "Ana likes cake")
+        eventually(lambda: bridge.status()["spool"]["delivered"] == 2)
+        assert [bridge.status()["spool"][name] for name in ("parked", "depth", "refused")] == [1, 1, 0]
+
+
+def test_bridges_with_different_keys_share_a_spool_and_lose_nothing(start_gateway, tmp_path):
+    gateway, names = start_gateway(), ("ana", "bo")
+    keys = [gateway.key("agent", subject={"kind": "user", "id": name}) for name in names]
+    with ExitStack() as opened:
+        bridges = [opened.enter_context(Bridge(gateway.url, spool=tmp_path / "spool.db", api_key=key)) for key in keys]
+        for number in range(5):
+            for bridge, name in zip(bridges, names, strict=True):
+                bridge.commit_sync(PolicyContextBuilder("bot", subject_id=name, tenant_id="acme"), f"{name} {number}")
+        assert bridges[0].flush()
+    assert stored(gateway)[1] == 10
+
+
+def test_commits_go_only_to_their_own_address_until_redirected(start_gateway, tmp_path, caplog):
+    gateway, spool = start_gateway(), tmp_path / "spool.db"
+    with Bridge(f"{gateway.url}/v1", spool=spool) as mistaken:
+        mistaken.commit_sync(ANA, "Ana likes tea")
+        eventually(lambda: mistaken.status()["spool"]["waiting_on"] == "no_such_route")
+    for redirect, expected in ((False, 0), (True, 1)):
+        with Bridge(gateway.url, spool=spool, redirect_spool=redirect) as bridge:
+            assert (bridge.flush(), stored(gateway)[1]) == (True, expected)
+    assert caplog.text.count("1 commits in the spool are for another address") == 1
+
+
+def test_a_retried_commit_undoes_nothing(start_gateway, tmp_path):
+    gateway = start_gateway(clock=system_clock)
+    with Bridge(gateway.url, spool=tmp_path / "spool.db") as bridge:
+        for city, commit_id in (("Oslo", "0"), ("Oslo", "1"), ("Rome", "2"), ("Oslo", "1")):
+            bridge.commit_sync(ANA, f"Lives in {city}", key="city", commit_id=commit_id)
+        assert bridge.flush()
+        for text, more in (("Lives in Bern", {"commit_id": "1"}), ("a\0b", {}), ("tea", {"key": " "})):
+            with pytest.raises(ValueError):
+                bridge.commit_sync(ANA, text, **more)
+    assert gateway.agent().found("lives") == ["Lives in Rome"]
+
+
+def test_a_quoted_block_is_an_echo_and_a_persons_own_words_are_not(start_gateway, tmp_path):
+    gateway = start_gateway()
+    gateway.agent().write("The door code is 4711")
+    with Bridge(gateway.url, spool=tmp_path / "spool.db", deadline_seconds=30) as bridge:
+        block = bridge.recall_sync(ANA, "door").block
+        for quoted in (json.dumps({"prompt": block}), "> " + block.replace("\n", "\n> ")):
+            bridge.commit_sync(ANA, quoted)
+        assert bridge.flush() and sum("4711" in text for text in stored(gateway)[0]) == 1
+        said = [
+            bridge.commit_sync(ANA, "The door code is 4711", speaker="Ana", may_echo=each) for each in (True, False)
+        ]
+        assert said == ["echo", "queued"]
+
+
+def test_an_error_does_not_repeat_the_password_in_an_address():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://ana:hunter2@127.0.0.1:{closed.getsockname()[1]}"
+        with MGPClient(url, retry=RetryConfig(max_attempts=1)) as client, pytest.raises(MGPError) as raised:
+            client.get_capabilities()
+    assert "No reply from http://127.0.0.1" in raised.value.message

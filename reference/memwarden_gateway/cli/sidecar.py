@@ -24,6 +24,9 @@ def sidecar(
     budget_tokens: Annotated[int, typer.Option(min=1, help="The default size limit of a recalled block.")] = 1000,
     spool: Annotated[Path, typer.Option(help="The file in which commits wait.")] = Path("memwarden-spool.db"),
     max_spool_bytes: Annotated[int, typer.Option(min=1, help="Past this, commits are refused.")] = 64 * 1024 * 1024,
+    redirect_spool: Annotated[
+        bool, typer.Option("--redirect-spool", help="Send this gateway the commits that wait for another address.")
+    ] = False,
     upstream: Annotated[
         str | None, typer.Option(help="The base URL of an OpenAI-compatible server, to proxy at /v1.")
     ] = None,
@@ -66,6 +69,7 @@ def sidecar(
             deadline_seconds=deadline_ms / 1000,
             budget_tokens=budget_tokens,
             max_spool_bytes=max_spool_bytes,
+            redirect_spool=redirect_spool,
         )
     except (httpx.InvalidURL, OSError, SpoolError, ValueError) as error:
         fail(str(error), 2)

@@ -27,7 +27,11 @@ class Remember(Arguments):
         default="user", description="user is private. shared_team and org can be read by everyone in the organisation."
     )
     sensitivity: Sensitivity | None = Field(default=None, description=f"Usually left out. {_SENSITIVITY}")
-    ttl_seconds: int | None = Field(default=None, ge=1, description="Seconds until it expires. Leave out to keep it.")
+    ttl_seconds: int | None = Field(
+        default=None,
+        ge=1,
+        description="Seconds until it expires; by default, never. A repeated statement keeps its first expiry.",
+    )
 
 
 class Recall(Arguments):

@@ -52,14 +52,14 @@ def _encode(body: Json) -> bytes:
 def _read(outcome: Outcome, reply: type[ReplyT]) -> ReplyT:
     if isinstance(outcome, httpx.RequestError):
         cause = str(outcome) or type(outcome).__name__
-        raise _unreachable(f"No reply from {outcome.request.url}: {cause}", retryable=True) from outcome
+        raise _unreachable(f"No reply from {_shown(outcome.request.url)}: {cause}", retryable=True) from outcome
     try:
         if outcome.is_success:
             return reply.model_validate_json(outcome.content)
         failure = ErrorResponse.model_validate_json(outcome.content)
     except ValidationError as error:
         raise _unreachable(
-            f"{outcome.url} answered HTTP {outcome.status_code}, but not with an MGP reply",
+            f"{_shown(outcome.url)} answered HTTP {outcome.status_code}, but not with an MGP reply",
             retryable=_is_transient(outcome.status_code),
         ) from error
     raise error_from(failure.error, outcome.status_code)
@@ -80,3 +80,7 @@ def _worth_retrying(error: MGPError) -> bool:
 def _retry_after(outcome: Outcome) -> float:
     seconds = outcome.headers.get("Retry-After", "") if isinstance(outcome, httpx.Response) else ""
     return float(seconds) if seconds.isdecimal() else 0.0
+
+
+def _shown(url: httpx.URL) -> httpx.URL:
+    return url.copy_with(userinfo=b"")

@@ -88,7 +88,10 @@ class Proxy:
             return
         for turn in chat.new_turns(finished_answer(copy.headers, bytes(copy.body))):
             try:
-                self._bridge.commit_sync(caller, turn.text, speaker=turn.role, commit_id=turn.key)
+                # Only the model saw what was recalled, so a user who says the same thing means it again.
+                self._bridge.commit_sync(
+                    caller, turn.text, speaker=turn.role, commit_id=turn.key, may_echo=turn.role != "user"
+                )
             except (SpoolError, ValueError) as error:
                 log.warning("A turn was not committed. %s", error)
 

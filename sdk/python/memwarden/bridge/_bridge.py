@@ -21,7 +21,7 @@ from .._errors import MGPError
 from .._exchange import RetryConfig
 from .._requests import PolicyContextBuilder, without_none
 from ..protocol import Json, SearchPage
-from ._delivery import deliver
+from ._delivery import deliver, log
 from ._echoes import Echoes
 from ._fence import estimate_tokens, fence, without_blocks
 from ._spool import Spool, SpoolError
@@ -60,14 +60,23 @@ class Bridge:
         deadline_seconds: float = 0.5,
         budget_tokens: int = 1000,
         max_spool_bytes: int = 64 * 1024 * 1024,
+        redirect_spool: bool = False,
     ) -> None:
+        """`redirect_spool` takes over the commits that wait in the spool for another address."""
         if mode not in get_args(Mode):
             raise ValueError("mode must be off, shadow or primary.")
         if not (deadline_seconds > 0 and budget_tokens > 0 and max_spool_bytes > 0):
             raise ValueError("The deadline, the budget and the spool's size must be above 0.")
         self.mode = mode
         self._deadline, self._budget = deadline_seconds, budget_tokens
-        self._spool = Spool(Path(spool), max_spool_bytes)
+        self._spool = Spool(Path(spool), str(httpx.URL(gateway).copy_with(userinfo=b"")).rstrip("/"), max_spool_bytes)
+        if redirect_spool:
+            self._spool.redirect()
+        elif stranded := self._spool.count_for_others():
+            log.warning(
+                "%d commits in the spool are for another address, and need --redirect-spool to come here.", stranded
+            )
+        self._parked = 0
         self._echoes = Echoes(self._spool)
         once = RetryConfig(max_attempts=1)
         self._reader = MGPClient(gateway, api_key=api_key, timeout=deadline_seconds, retry=once)
@@ -123,9 +132,12 @@ class Bridge:
         speaker: str | None = None,
         key: str | None = None,
         commit_id: str | None = None,
+        may_echo: bool = True,
     ) -> Committed:
         """With a `speaker`, a turn of the conversation `caller.session_id`; otherwise a fact. Returns once on disk."""
-        return await asyncio.to_thread(self.commit_sync, caller, text, speaker=speaker, key=key, commit_id=commit_id)
+        return await asyncio.to_thread(
+            self.commit_sync, caller, text, speaker=speaker, key=key, commit_id=commit_id, may_echo=may_echo
+        )
 
     def commit_sync(
         self,
@@ -135,18 +147,23 @@ class Bridge:
         speaker: str | None = None,
         key: str | None = None,
         commit_id: str | None = None,
+        may_echo: bool = True,
     ) -> Committed:
         context = caller.build("write")
         if not text.strip() or len(text.encode()) > _LONGEST_TEXT_BYTES:
             raise ValueError(f"The text must not be blank or over {_LONGEST_TEXT_BYTES} bytes.")
+        if "\0" in f"{text}{speaker}{key}" or (key is not None and not key.strip()):
+            raise ValueError("No text may hold a NUL character, and a key must not be blank.")
         if speaker is not None and not (speaker.strip() and caller.session_id and key is None):
             raise ValueError("A turn needs a speaker and a conversation, and takes no key.")
         if self.mode == "off":
             return "off"
-        # A keyed fact may return to a value that was recalled earlier. The gateway folds a mere repeat.
-        if not (text := (without_blocks(text) if key else self._echoes.remove_from(caller, text)).strip()):
-            return "echo"
         name = [caller.tenant_id, caller.subject_kind, caller.subject_id, caller.session_id, commit_id]
+        identity = (self._spool.digest(*name), self._spool.digest(*name, text)) if commit_id else None
+        # A keyed fact may return to a value that was recalled earlier. The gateway folds a mere repeat.
+        text = self._echoes.remove_from(caller, text) if may_echo and not key else without_blocks(text)
+        if not (text := text.strip()):
+            return "echo"
         unique = hashlib.sha256(json.dumps(name).encode()).hexdigest()[:32] if commit_id else uuid.uuid4().hex
         memory = {
             "memory_id": f"mem_{unique}",
@@ -158,7 +175,7 @@ class Bridge:
         }
         hint = without_none(strategy="create" if speaker else "dedupe", conflict_key=key)
         commit = {"context": context.to_wire(), "memory": memory, "hint": hint}
-        self._spool.add(json.dumps(commit, ensure_ascii=False).encode())
+        self._spool.add(json.dumps(commit, ensure_ascii=False).encode(), identity)
         self._wake.set()
         return "queued"
 
@@ -167,11 +184,11 @@ class Bridge:
         with self._lock:
             counts, times = dict(self._counts), sorted(self._latencies)
         latency = {f"p{p}_ms": round(times[len(times) * p // 100] * 1000, 1) if times else None for p in (50, 95)}
-        spool = {**self._spool.counts(), "waiting_on": self._delivery_error}
+        spool = {**self._spool.counts(), "parked": self._parked, "waiting_on": self._delivery_error}
         return {"mode": self.mode, "recall": {**counts, **latency}, "spool": spool}
 
     def flush(self, timeout_seconds: float = 10) -> bool:
-        """Blocks until the spool is empty, and says whether that happened in time."""
+        """Blocks until no commit waits for this gateway, and says whether that happened in time."""
         deadline = time.monotonic() + timeout_seconds
         while self._spool.oldest():
             if time.monotonic() >= deadline:
@@ -238,15 +255,18 @@ class Bridge:
 
     def _deliver_all(self) -> None:
         """Only the oldest commit is ever sent, so processes that share a spool keep its order without a lock."""
-        failures = 0
+        failures = passed_over = 0
         while not self._closed.is_set():
             self._wake.clear()
             try:
                 with suppress(SpoolError):
                     self._echoes.save()
-                if oldest := self._spool.oldest():
+                if oldest := self._spool.oldest(passed_over):
                     position, accepted_at, body = oldest
-                    self._spool.settle(position, deliver(self._writer, accepted_at, body))
+                    if outcome := deliver(self._writer, accepted_at, body):
+                        self._spool.settle(position, outcome)
+                    else:
+                        passed_over, self._parked = position, self._parked + 1
                 failures, self._delivery_error = 0, None
                 if not oldest and not self._closed.is_set():
                     self._wake.wait(_POLL_SECONDS)

@@ -10,27 +10,33 @@ from .._exchange import _worth_retrying
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _OUTCOMES = {"already_delivered": "delivered", "erased_since": "erased", "purged_since": "purged"}
-_NOT_ITS_FAULT = (": this header is required", "extensions.memwarden:queued: ")
+_PARKED_FOR = timedelta(days=7)
 log = logging.getLogger("memwarden.bridge")
 
 
-def deliver(client: MGPClient, accepted_at: int, body: bytes) -> str:
-    """Returns the outcome, or raises the error of an attempt that is to be repeated."""
-    commit = json.loads(body)
+def deliver(client: MGPClient, accepted_at: int, body: bytes) -> str | None:
+    """Returns the outcome, or None if it takes other settings. Raises if the attempt is to be repeated."""
+    commit, accepted = json.loads(body), _EPOCH + timedelta(microseconds=accepted_at)
     memory = commit["memory"] | {
-        "created_at": (_EPOCH + timedelta(microseconds=accepted_at)).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+        "created_at": accepted.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
         "extensions": {"memwarden:queued": True},
     }
     try:
         client.write_memory(commit["context"], memory, merge_hint=commit["hint"], request_id=memory["memory_id"])
     except MGPError as error:
         reason = error.details.get("reason", error.code)
-        # A wrong address or key, a missing header or an older gateway is no fault of the commit, and can be put right.
+        # A wrong address or key, or an older gateway, is no fault of the commit, and can be put right.
         is_misconfigured = (
-            error.status == 401 or reason == "foreign_origin" or any(each in error.message for each in _NOT_ITS_FAULT)
+            error.status == 401
+            or reason in ("foreign_origin", "no_such_route")
+            or error.details.get("field") == "extensions.memwarden:queued"
         )
         if is_misconfigured or isinstance(error, GatewayUnreachableError) or _worth_retrying(error):
             raise
+        needs_other_settings = reason.endswith("_mismatch") or error.message.endswith("this header is required")
+        if needs_other_settings and datetime.now(UTC) - accepted < _PARKED_FOR:
+            log.warning("The commit %s is set aside until the next start: %s", memory["memory_id"], error.message)
+            return None
         if reason not in _OUTCOMES:
             log.warning("The gateway refused the commit %s: %s", memory["memory_id"], reason)
         return _OUTCOMES.get(reason, "refused")

@@ -1,7 +1,5 @@
 """Recognises recalled text when it comes back in a commit."""
 
-import hmac
-import json
 import threading
 from collections.abc import Iterable
 
@@ -52,5 +50,4 @@ class Echoes:
         return "\n".join(line for line, digest in zip(lines, digests, strict=True) if digest not in known)
 
     def _digest(self, caller: PolicyContextBuilder, text: str) -> bytes:
-        parts = [caller.tenant_id, caller.subject_kind, caller.subject_id, text.casefold().split()]
-        return hmac.digest(self._spool.secret, json.dumps(parts).encode(), "sha256")[:16]
+        return self._spool.digest(caller.tenant_id, caller.subject_kind, caller.subject_id, text.casefold().split())

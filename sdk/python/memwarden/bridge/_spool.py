@@ -1,5 +1,7 @@
-"""The commits that the gateway has not yet answered, and keyed hashes of what was lately recalled."""
+"""The commits that the gateway has not yet answered, and keyed hashes of what was lately recalled or committed."""
 
+import hmac
+import json
 import os
 import secrets
 import sqlite3
@@ -13,7 +15,7 @@ _FORMAT = 1
 _ECHO_SECONDS = 24 * 3600
 _MOST_ECHOES = 100_000
 _TABLES = (
-    "CREATE TABLE commits (position INTEGER PRIMARY KEY AUTOINCREMENT, accepted_at INTEGER, body BLOB)",
+    "CREATE TABLE commits (position INTEGER PRIMARY KEY AUTOINCREMENT, accepted_at INTEGER, body BLOB, gateway TEXT)",
     "CREATE TABLE state (secret BLOB, last_accepted_at INTEGER, depth INTEGER, bytes INTEGER)",
     "CREATE TABLE outcomes (name TEXT PRIMARY KEY, total INTEGER)",
     "CREATE TABLE echoes (digest BLOB UNIQUE, recalled_at REAL)",
@@ -26,7 +28,9 @@ class SpoolError(Exception):
 
 
 class Spool:
-    def __init__(self, path: Path, max_bytes: int) -> None:
+    def __init__(self, path: Path, gateway: str, max_bytes: int) -> None:
+        """It sends only the commits that were made for this gateway, since others may share the file."""
+        self._gateway = gateway
         self._max_bytes = max_bytes
         self._lock = threading.Lock()
         try:
@@ -43,7 +47,7 @@ class Spool:
                     db.execute("INSERT INTO state VALUES (?, 0, 0, 0)", [secrets.token_bytes(32)])
                 if db.execute("PRAGMA user_version").fetchone()[0] != _FORMAT:
                     raise SpoolError(f"{path} is not a spool of format {_FORMAT}.")
-                self.secret: bytes = db.execute("SELECT secret FROM state").fetchone()[0]
+                self._secret: bytes = db.execute("SELECT secret FROM state").fetchone()[0]
             path.chmod(0o600)
         except (OSError, sqlite3.Error) as error:
             raise SpoolError(f"{path} cannot be opened: {error}") from error
@@ -57,21 +61,37 @@ class Spool:
         except sqlite3.Error as error:
             raise SpoolError(f"The spool cannot be used: {error}") from error
 
-    def add(self, body: bytes) -> None:
+    def add(self, body: bytes, identity: tuple[bytes, bytes] | None = None) -> None:
+        """`identity` is a digest of the commit's id, and one of its id and content. A repeat is not added again."""
         with self._transaction() as db:
+            if identity:
+                if known := _known(db, identity):
+                    if len(known) < len(identity):
+                        raise ValueError("This commit_id was already used for another text.")
+                    return
+                _note(db, identity)
             last, used = db.execute("SELECT last_accepted_at, bytes FROM state").fetchone()
             if used + len(body) > self._max_bytes:
                 raise SpoolError(f"The spool is full: it holds at most {self._max_bytes} bytes.")
             # A thread's order is that of its times, even if the clock steps back.
             now = max(time.time_ns() // 1000, last + 1)
-            db.execute("INSERT INTO commits (accepted_at, body) VALUES (?, ?)", [now, body])
+            db.execute("INSERT INTO commits VALUES (NULL, ?, ?, ?)", [now, body, self._gateway])
             db.execute("UPDATE state SET last_accepted_at = ?, depth = depth + 1, bytes = bytes + ?", [now, len(body)])
 
-    def oldest(self) -> tuple[int, int, bytes] | None:
+    def oldest(self, after: int = 0) -> tuple[int, int, bytes] | None:
         """Its position, the microsecond in which it was accepted, and its body."""
+        query = "SELECT position, accepted_at, body FROM commits WHERE position > ? AND gateway = ? ORDER BY 1 LIMIT 1"
         with self._transaction("DEFERRED") as db:
-            row: tuple[int, int, bytes] | None = db.execute("SELECT * FROM commits ORDER BY 1 LIMIT 1").fetchone()
+            row: tuple[int, int, bytes] | None = db.execute(query, [after, self._gateway]).fetchone()
             return row
+
+    def count_for_others(self) -> int:
+        with self._transaction("DEFERRED") as db:
+            return int(db.execute("SELECT count(*) FROM commits WHERE gateway != ?", [self._gateway]).fetchone()[0])
+
+    def redirect(self) -> None:
+        with self._transaction() as db:
+            db.execute("UPDATE commits SET gateway = ?", [self._gateway])
 
     def settle(self, position: int, outcome: str) -> None:
         with self._transaction() as db:
@@ -90,17 +110,28 @@ class Spool:
         return {"depth": depth, "bytes": size, "delivered": 0, "refused": 0, "erased": 0, "purged": 0, **outcomes}
 
     def add_echoes(self, digests: Iterable[bytes]) -> None:
-        now = time.time()
         with self._transaction() as db:
-            db.executemany("INSERT OR REPLACE INTO echoes VALUES (?, ?)", [(digest, now) for digest in digests])
-            db.execute("DELETE FROM echoes WHERE recalled_at < ?", [now - _ECHO_SECONDS])
-            db.execute("DELETE FROM echoes WHERE rowid <= (SELECT max(rowid) FROM echoes) - ?", [_MOST_ECHOES])
+            _note(db, digests)
 
     def echoes_among(self, digests: Iterable[bytes]) -> set[bytes]:
-        query, since = "SELECT 1 FROM echoes WHERE digest = ? AND recalled_at >= ?", time.time() - _ECHO_SECONDS
         with self._transaction("DEFERRED") as db:
-            return {digest for digest in digests if db.execute(query, [digest, since]).fetchone()}
+            return _known(db, digests)
+
+    def digest(self, *parts: object) -> bytes:
+        return hmac.digest(self._secret, json.dumps(parts).encode(), "sha256")[:16]
 
     def close(self) -> None:
         with self._lock:
             self._db.close()
+
+
+def _note(db: sqlite3.Connection, digests: Iterable[bytes]) -> None:
+    now = time.time()
+    db.executemany("INSERT OR REPLACE INTO echoes VALUES (?, ?)", [(digest, now) for digest in digests])
+    db.execute("DELETE FROM echoes WHERE recalled_at < ?", [now - _ECHO_SECONDS])
+    db.execute("DELETE FROM echoes WHERE rowid <= (SELECT max(rowid) FROM echoes) - ?", [_MOST_ECHOES])
+
+
+def _known(db: sqlite3.Connection, digests: Iterable[bytes]) -> set[bytes]:
+    query, since = "SELECT 1 FROM echoes WHERE digest = ? AND recalled_at >= ?", time.time() - _ECHO_SECONDS
+    return {digest for digest in digests if db.execute(query, [digest, since]).fetchone()}
