@@ -131,7 +131,7 @@ def test_a_bad_setting_stops_the_start_with_one_line(run, gateway, tmp_path):
     (tmp_path / "broken").mkdir()
     (tmp_path / "broken" / "memwarden.db").write_text("not a database" * 100)
     cases = {
-        ("--adapter", "floppy"): "memory, postgres, sqlite",
+        ("--adapter", "floppy"): "postgres, sqlite",
         ("--policy", "typo.cedar"): "zone",
         ("--policy", "absent.cedar"): "Cannot read absent.cedar",
         ("--audit-log", "broken"): "Cannot use broken",

@@ -86,4 +86,6 @@ def test_the_examples_in_the_docs_are_valid(start_gateway):
             if "policy_context" in example:
                 example["policy_context"]["tenant_id"] = path
             reply = gateway.http.post(path, json=example, headers=headers)
-            assert reply.status_code == (404 if names_something_absent else 200), path
+            # The graph adapter has no account to adopt from.
+            expected = 501 if path == "/mgp/ext/adopt" else 404 if names_something_absent else 200
+            assert reply.status_code == expected, path

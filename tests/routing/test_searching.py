@@ -21,7 +21,7 @@ def ranking(member, **scores):
 )
 def test_each_fusions_scores(fusion, expected):
     rankings = {"a": ranking("a", x=8, both=4), "b": ranking("b", both=0.4, y=0.1)}
-    fused = fuse(fusion, rankings, {"a": 2, "b": 1}, lambda *_: False)
+    fused = fuse(fusion, rankings, {"a": 2, "b": 1})
     assert {key: each.score for key, each in fused.items()} == pytest.approx(expected)
     assert list(fused) == list(expected)
 

@@ -13,6 +13,7 @@ from .helpers import holders, members, settings_in
 A = '\n[backends.a]\nadapter = "sqlite"\n'
 B = '\n[backends.b]\nadapter = "file"\n'
 TO_A = 'routes = [{to = "a"}]'
+URLS = (("a", "u"), ("b", "U/"))
 BOTH = 'routes = [{to = "a", mirrors = "b"}]'
 
 
@@ -94,7 +95,10 @@ def test_a_mistake_in_the_file_gets_one_line(load, text, message):
         ('postgres_dsn = "dbname=x"\n' + TO_A + A.replace("sqlite", "postgres"), "holds the ledger too, but"),
         (BOTH + A + A.replace(".a", ".b"), "give each a path of its own"),
         (BOTH + B + 'path = "x"' + B.replace(".b", ".a") + 'path = "x/../x/y"', "give each a path of its own"),
-        (BOTH + "".join(f'\n[backends.{n}]\nadapter = "service"\nurl = "u"' for n in "ab"), "the same account"),
+        (BOTH + "".join(f'\n[backends.{n}]\nadapter = "service"\nurl = "{u}"' for n, u in URLS), "the same account"),
+            BOTH + "".join(f'\n[backends.{n}]\nadapter = "service"\nurl = "{u}"' for n, u in (("a", "u"), ("b", "U/"))),
+            "the same account",
+        ),
         ('file_storage_dir = "x"\n' + BOTH + B + B.replace(".b", ".a"), "--file-storage-dir could mean several"),
     ],
 )

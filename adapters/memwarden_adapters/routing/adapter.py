@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
@@ -125,7 +125,7 @@ class RouterAdapter(Adapter):
             rankings[name] = self.placed(name, [(hit.memory_id, hit.score) for hit in hits])
             for hit in hits:
                 copies[hit.memory_id].setdefault(name, hit.handle)
-        fused = list(self.fused(rankings, copies.__getitem__).items())[: request.limit]
+        fused = list(self.fused(rankings).items())[: request.limit]
         return [Hit(handle=join(copies[found]), memory_id=found, score=placing.score) for found, placing in fused]
 
     async def ask(
@@ -154,18 +154,18 @@ class RouterAdapter(Adapter):
         is_normalized = self.members[name].description.score_kind == "normalized"
         return placings(((memory_id, score, name) for memory_id, score in scores), is_normalized=is_normalized)
 
-    def fused(self, rankings: Mapping[str, Placings], holders_of: Callable[[str], Collection[str]]) -> Placings:
+    def fused(self, rankings: Mapping[str, Placings]) -> Placings:
         """`rankings` are those of the members that answered. Each router fuses its own backends in its own way."""
         below = {
             name: rankings.keys() & (self._routers[name].members.keys() if name in self._routers else {name})
             for name in self._weights
         }
         own = {
-            name: self._routers[name].fused(rankings, holders_of) if name in self._routers else rankings[name]
+            name: self._routers[name].fused(rankings) if name in self._routers else rankings[name]
             for name, members in below.items()
             if members
         }
-        return fuse(self._fusion, own, self._weights, lambda name, found: not below[name].isdisjoint(holders_of(found)))
+        return fuse(self._fusion, own, self._weights)
 
     async def check(self) -> None:
         """Passes as soon as one member answers, since the router can then serve."""

@@ -111,9 +111,13 @@ class Copies:
         self, name: str, partition: str, copies: Mapping[str, str | Key]
     ) -> tuple[Sequence[str], Sequence[str]]:
         async def remove(adapter: Adapter) -> tuple[Sequence[str], Sequence[str]]:
+            # A wrong address, or a proxy in an outage, answers "not found" to everything.
+            await adapter.check()
             if known := await _resolved(adapter, partition, copies):
                 await adapter.remove(partition, list(dict.fromkeys(known.values())))
-            return list(await _bodies(adapter, partition, known)), list(copies.keys() - known.keys())
+            still_served = await _bodies(adapter, partition, known)
+            await adapter.check()
+            return list(still_served), list(copies.keys() - known.keys())
 
         return await self._member(name).call(remove)
 

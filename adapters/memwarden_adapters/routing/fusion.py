@@ -1,6 +1,6 @@
 """Makes one ranking of several."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 Fusion: TypeAlias = Literal["rrf", "max", "weighted"]
@@ -33,19 +33,16 @@ def placings(scored: Iterable[tuple[str, float, str]], *, is_normalized: bool) -
     return placed
 
 
-def fuse(
-    fusion: Fusion, rankings: Mapping[str, Placings], weights: Mapping[str, float], holds: Callable[[str, str], bool]
-) -> Placings:
-    """Sums are divided among the backends that hold the memory, or any mirrored one would beat all that are not."""
+def fuse(fusion: Fusion, rankings: Mapping[str, Placings], weights: Mapping[str, float]) -> Placings:
+    """Means, over the backends that found the memory. So a mirror neither lifts it, nor sinks it by missing it."""
     heaviest = max(weights.values())
     scored = []
     for memory_id in dict.fromkeys(memory_id for ranking in rankings.values() for memory_id in ranking):
         found = {name: ranking[memory_id] for name, ranking in rankings.items() if memory_id in ranking}
-        holders = sum(name in found or holds(name, memory_id) for name in rankings)
         if fusion == "rrf":
-            score = sum((_K + 1) / (_K + each.rank) for each in found.values()) / holders
+            score = sum((_K + 1) / (_K + each.rank) for each in found.values()) / len(found)
         elif fusion == "weighted":
-            score = sum(weights[name] / heaviest * each.score for name, each in found.items()) / holders
+            score = sum(weights[name] / heaviest * each.score for name, each in found.items()) / len(found)
         else:
             score = max(each.score for each in found.values())
         scored.append((memory_id, score, min(found.values(), key=lambda each: each.rank).member))

@@ -75,8 +75,13 @@ def require_apart(settings: Settings, plans: dict[str, Plan], heir: str | None) 
         both = f"[backends.{one}] and [backends.{other}]"
         if places[one].is_relative_to(places[other]) or places[other].is_relative_to(places[one]):
             raise SettingsError(f"{both} share {min(places[one], places[other])}: give each a path of its own")
-        if plans[one] == plans[other] and not plans[one].options.keys().isdisjoint(_SERVICE_FLAGS):
+        if _account(plans[one]) == _account(plans[other]) and not plans[one].options.keys().isdisjoint(_SERVICE_FLAGS):
             raise SettingsError(f"{both} are the same account: keep one")
+
+
+def _account(plan: Plan) -> tuple[object, ...]:
+    url, *rest = (plan.options.get(name) for name in ("url", "api_key", "tenant"))
+    return plan.adapter, str(url).rstrip("/").lower(), *rest
 
 
 def _plan(settings: Settings, table: StoreTable) -> Plan:

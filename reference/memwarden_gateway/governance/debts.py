@@ -80,6 +80,9 @@ class Debts:
     async def _pay(self, backend: str, home: str, removals: list[Debt]) -> list[Debt]:
         if self._router.routing and backend != HOLDING:
             return await self._pay_members(self._router.routing, home, removals)
+        # A wrong address, or a proxy in an outage, answers "not found" to everything.
+        check = partial(self._router.check_member, backend)
+        await check()
         handles = {
             removal: removal.handle or await self._router.find_handle(backend, home, removal.key)
             for removal in removals
@@ -88,6 +91,7 @@ class Debts:
         if known := list(filter(None, handles.values())):
             await self._router.remove(backend, home, known)
             still_served = await self._router.fetch(backend, home, known)
+        await check()
         now = self._clock()
         # A record that was not found may yet arrive, so its debt stays until its lease is over.
         paid = [

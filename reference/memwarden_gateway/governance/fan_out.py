@@ -77,7 +77,7 @@ class FanOut:
         if self._failed and not rankings:
             raise max(self._failed.values(), key=lambda error: bool(error.details["retryable"]))
         entries = {key: match.entry for each in found.values() for key, match in each.items()}
-        fused = routing.fused(rankings, lambda key: split(entries[key].handle))
+        fused = routing.fused(rankings)
         unseen = [(key, placing) for key, placing in fused.items() if not skip(entries[key])][:wanted]
         return [_rescored(found[each.member][key], each.score, each.member) for key, each in unseen]
 

@@ -133,3 +133,18 @@ def test_two_processes_write_and_search_while_each_purges_and_scrubs(start_proce
     for gateway in gateways:
         gateway.stop()
     assert not gateways[0].files_holding(MARKER)
+
+
+def test_a_damaged_table_does_not_keep_the_others_from_being_scrubbed(open_store, tmp_path):
+    store, partitions = open_store(), [f"{number:02}" * 16 for number in range(5)]
+    for partition in partitions:
+        store.remove(store.add(store.record(MARKER, partition=partition)), partition)
+    damaged = table_of(tmp_path, next(iter(store.adapter._folder.unscrubbed())))
+    kept = {file: file.read_bytes() for file in damaged.glob("_versions/*.manifest")}
+    for file in kept:
+        file.write_bytes(b"damaged")
+    assert not store.run(store.adapter.scrub())
+    assert len(store.adapter._folder.unscrubbed()) == 1
+    for file, content in kept.items():
+        file.write_bytes(content)
+    assert store.run(store.adapter.scrub()) and not holding(tmp_path / "lancedb", MARKER.encode())

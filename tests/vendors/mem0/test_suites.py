@@ -9,13 +9,20 @@ from ...compliance.helpers import assert_passes_everything
 from ...semantic.helpers import MINILM
 
 
-class TestHosted(AdapterSuite):
+class Mem0Suite(AdapterSuite):
+    # Mem0 takes its thousands of records one call at a time.
+    @pytest.mark.vendors
+    def test_a_large_batch_is_added_fetched_and_removed_whole(self, store):
+        super().test_a_large_batch_is_added_fetched_and_removed_whole(store)
+
+
+class TestHosted(Mem0Suite):
     @pytest.fixture
     def adapter(self, open_mem0, fake):
         return open_mem0(**fake.options)
 
 
-class TestInProcess(AdapterSuite):
+class TestInProcess(Mem0Suite):
     @pytest.fixture
     def adapter(self, open_mem0, minilm):
         return open_mem0(minilm)

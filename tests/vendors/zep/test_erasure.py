@@ -132,3 +132,15 @@ def test_a_purge_is_unfinished_until_zep_has_deleted_the_user(start_gateway, ope
         fake.holds_deletions = False
         box.ana.change("purge", memory_id)
     assert (derived(fake), fake.users) == ([], {})
+
+
+def test_a_service_that_finds_nothing_at_all_has_confirmed_no_deletion(start_gateway, open_zep, fake):
+    fake.delay = 0
+    ana, new = (start_gateway(adapter="zep", backend=open_zep(**fake.options)).agent() for _ in range(2))
+    memory_id = ana.write("Ana keeps a takahe").id
+    fake.status = 404
+    assert ana.end("purge", memory_id).refusal == (502, "purge_incomplete")
+    assert new.call("search", query="takahe").status == 502
+    fake.status = None
+    assert ana.end("purge", memory_id).status == 200
+    assert any(method == "DELETE" for method, *_ in fake.requests)

@@ -5,6 +5,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field
@@ -111,8 +112,12 @@ class LanceAdapter(Adapter):
 
     async def scrub(self) -> bool:
         owed = await self._run(self._folder.unscrubbed)
-        cleaned = [await self._run(self._tables.scrub, partition) for partition in owed]
-        return all(cleaned)
+        cleaned = []
+        for partition in owed:
+            # A damaged table stays owed, and must not keep the others' bytes in their files.
+            with suppress(Exception):
+                cleaned.append(await self._run(self._tables.scrub, partition))
+        return sum(cleaned) == len(owed)
 
     async def close(self) -> None:
         for task in (tasks := list(self._embedding.values())):

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from functools import partial
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -55,8 +56,17 @@ class Connection:
         # Each is imported on first use, which must not happen on the event loop.
         self.users, self.graphs, self.episodes, self.tasks = zep.user, zep.graph, zep.graph.episode, zep.task
         self._turns = asyncio.Semaphore(_AT_ONCE)
+        self._has_answered = False
 
     async def call(self, send: Callable[[], Awaitable[T]], *, none_on: tuple[int, ...] = ()) -> T | None:
+        answer = await self._call(send, none_on)
+        if answer is None and none_on and not self._has_answered:
+            # At a wrong address everything is "not found".
+            await self._call(partial(self.users.list, page_size=1), ())
+        self._has_answered = True
+        return answer
+
+    async def _call(self, send: Callable[[], Awaitable[T]], none_on: tuple[int, ...]) -> T | None:
         """Only a 429 is repeated: that request is known not to have been carried out."""
         async with self._turns:
             deadline = monotonic() + self._wait_seconds
