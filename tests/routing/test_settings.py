@@ -96,9 +96,6 @@ def test_a_mistake_in_the_file_gets_one_line(load, text, message):
         (BOTH + A + A.replace(".a", ".b"), "give each a path of its own"),
         (BOTH + B + 'path = "x"' + B.replace(".b", ".a") + 'path = "x/../x/y"', "give each a path of its own"),
         (BOTH + "".join(f'\n[backends.{n}]\nadapter = "service"\nurl = "{u}"' for n, u in URLS), "the same account"),
-            BOTH + "".join(f'\n[backends.{n}]\nadapter = "service"\nurl = "{u}"' for n, u in (("a", "u"), ("b", "U/"))),
-            "the same account",
-        ),
         ('file_storage_dir = "x"\n' + BOTH + B + B.replace(".b", ".a"), "--file-storage-dir could mean several"),
     ],
 )

@@ -1,5 +1,6 @@
 """`memwarden serve`. Its flags are made from the settings model."""
 
+import gc
 import inspect
 import os
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from .output import fail
 
 def serve(config: Path | None = None, **flags: Any) -> None:
     """Run the gateway. Flags outrank MGP_* variables, which outrank memwarden.toml."""
+    # Starting makes many objects and little garbage. The server sets its own threshold once it is ready.
+    gc.set_threshold(1_000_000)
     try:
         settings = load_settings(flags, os.environ, config)
         from ..http import server

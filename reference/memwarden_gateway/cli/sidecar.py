@@ -79,4 +79,6 @@ def sidecar(
         routes, lifespan = ([proxy.route], proxy.lifespan) if proxy else ([], None)
         app = create_app(bridge, fixed, routes=routes, lifespan=lifespan, allow_network=allow_unauthenticated_network)
         warn(f"The sidecar is listening on {httpx.URL(scheme='http', host=host, port=listener.getsockname()[1])}")
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, server_header=False)).run([listener])
+        uvicorn.Server(
+            uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False, server_header=False)
+        ).run([listener])

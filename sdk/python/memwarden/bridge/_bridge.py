@@ -31,7 +31,7 @@ Committed: TypeAlias = Literal["queued", "echo", "off"]
 
 _LONGEST_TEXT_BYTES = 64 * 1024
 _LONGEST_QUERY = 1000
-_RESULTS = 20
+_RESULTS = 10
 _POLL_SECONDS = 0.5
 
 

@@ -1,7 +1,8 @@
 """Recognises recalled text when it comes back in a commit."""
 
 import threading
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterator, Sequence
 
 from .._requests import PolicyContextBuilder
 from ..protocol import SearchResult
@@ -17,22 +18,15 @@ class Echoes:
         self._spool = spool
         self._lock = threading.Lock()
         self._unsaved: set[bytes] = set()
+        self._undigested: deque[tuple[PolicyContextBuilder, Sequence[SearchResult]]] = deque(maxlen=10_000)
 
-    def note(self, caller: PolicyContextBuilder, shown: Iterable[SearchResult]) -> None:
-        """Touches no disk, since a reply is waiting."""
-        texts = []
-        for result in shown:
-            text = result.consumable_text
-            texts += [text, line_of(result)]
-            if result.memory.type == "episodic_event" and len(said := text.partition(": ")[2]) >= _FEWEST_CHARACTERS:
-                texts.append(said)
-        digests = [self._digest(caller, text) for text in texts]
-        with self._lock:
-            self._unsaved.update(digests)
+    def note(self, caller: PolicyContextBuilder, shown: Sequence[SearchResult]) -> None:
+        """Leaves all the work for later, since a reply is waiting."""
+        self._undigested.append((caller, shown))
 
     def save(self) -> None:
         with self._lock:
-            digests = set(self._unsaved)
+            digests = set(self._caught_up())
         if digests:
             self._spool.add_echoes(digests)
             with self._lock:
@@ -43,11 +37,24 @@ class Echoes:
         lines = text.split("\n")
         whole, *digests = (self._digest(caller, each) for each in (text, *lines))
         with self._lock:
-            known = self._unsaved & {whole, *digests}
+            known = self._caught_up() & {whole, *digests}
         known |= self._spool.echoes_among({whole, *digests})
         if whole in known:
             return ""
         return "\n".join(line for line, digest in zip(lines, digests, strict=True) if digest not in known)
 
+    def _caught_up(self) -> set[bytes]:
+        while self._undigested:
+            caller, shown = self._undigested.popleft()
+            self._unsaved.update(self._digest(caller, text) for result in shown for text in _forms_of(result))
+        return self._unsaved
+
     def _digest(self, caller: PolicyContextBuilder, text: str) -> bytes:
         return self._spool.digest(caller.tenant_id, caller.subject_kind, caller.subject_id, text.casefold().split())
+
+
+def _forms_of(result: SearchResult) -> Iterator[str]:
+    yield from (result.consumable_text, line_of(result))
+    said = result.consumable_text.partition(": ")[2]
+    if result.memory.type == "episodic_event" and len(said) >= _FEWEST_CHARACTERS:
+        yield said
