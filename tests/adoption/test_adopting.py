@@ -238,11 +238,13 @@ def test_bad_requests(governed, start_gateway):
 
 
 def test_the_composed_body_is_a_stored_format():
-    assert adopted_body(Labels("m", "user", "ana", "user", "profile", "internal", 1), 'é "\n') == (
+    assert adopted_body(Labels("m", "user", "ana", "user", "profile", "internal", 1, None), 'é "\n') == (
         '{"format":1,"memory":{"memory_id":"m","subject":{"kind":"user","id":"ana"},"scope":"user","type":"profile",'
         '"content":{"statement":"é \\"\\n"},"source":{"kind":"external","ref":"adopted"},"sensitivity":"internal",'
         '"created_at":"1970-01-01T00:00:00.000001Z"}}'
     )
+    expiring = Labels("m", "user", "ana", "user", "profile", "internal", 1, 60_000_001)
+    assert adopted_body(expiring, "tea").endswith('00.000001Z","ttl_seconds":60}}')
 
 
 def test_a_store_of_format_0011(start_gateway, account, tmp_path):
