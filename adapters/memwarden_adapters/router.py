@@ -78,11 +78,8 @@ class Router:
     async def find_handle(self, backend: str, partition: str, key: str) -> str | None:
         return await call_backend(backend, self._adapters[backend].find_handle(partition, key))
 
-    async def check_member(self, backend: str) -> None:
+    async def check(self, backend: str) -> None:
         await call_backend(backend, self._adapters[backend].check())
-
-    async def check(self) -> None:
-        await call_backend(self.serving, self._adapters[self.serving].check())
 
     async def scrub(self) -> bool:
         return await call_backend(self.serving, self._adapters[self.serving].scrub(), None)

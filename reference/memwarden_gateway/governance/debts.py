@@ -81,7 +81,7 @@ class Debts:
         if self._router.routing and backend != HOLDING:
             return await self._pay_members(self._router.routing, home, removals)
         # A wrong address, or a proxy in an outage, answers "not found" to everything.
-        check = partial(self._router.check_member, backend)
+        check = partial(self._router.check, backend)
         await check()
         handles = {
             removal: removal.handle or await self._router.find_handle(backend, home, removal.key)

@@ -158,7 +158,7 @@ class Gateway:
         try:
             async with asyncio.timeout(_READY_WITHIN_SECONDS):
                 await self.services.ledger.probe()
-                await router.check()
+                await router.check(router.serving)
         except TimeoutError:
             raise backend_error(router.serving, "timeout", "Storage is not answering.", retryable=True) from None
 
