@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import _access, _backends, _explaining, _history, _proof, _review, _subjects
+from . import _access, _backends, _explaining, _finding, _history, _proof, _review, _subjects, _tending
 from ._audit import AuditPage, AuditQuery, AuditTail, AuditTailQuery
 from ._changes import (
     BatchPayload,
@@ -88,6 +88,8 @@ ENDPOINTS: tuple[Endpoint[Any], ...] = (
     *_subjects.ENDPOINTS,
     *_proof.ENDPOINTS,
     *_backends.ENDPOINTS,
+    *_finding.ENDPOINTS,
+    *_tending.ENDPOINTS,
 )
 
 # These have no envelope: the payload is the whole body.

@@ -1,0 +1,1 @@
+"""Other memory protocols, translated into the governed operations. No rule lives here."""

@@ -1,0 +1,105 @@
+"""Keeping a store tidy: pins, consolidation, merging duplicates and expiry by rule."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ._endpoint import Endpoint, Role
+from ._envelope import ErrorCode
+from ._finding import Selection
+from ._wire import Count, Omittable, Text, WireModel
+
+
+class PinPayload(WireModel):
+    memory_id: Text
+    is_pinned: Omittable[bool] = None
+    """True unless given."""
+
+
+class PinResult(WireModel):
+    memory_id: Text
+    is_pinned: bool
+
+
+class LeftAlone(WireModel):
+    """A memory that a bulk operation selected, and could not change."""
+
+    memory_id: Text
+    error_code: ErrorCode
+    reason: Text
+    message: Text
+
+
+class ConsolidatePayload(WireModel):
+    selection: Omittable[Selection] = None
+    """Narrows the caller's short-term memories."""
+    promote_only: Omittable[bool] = None
+
+
+class ConsolidateResult(WireModel):
+    promoted: list[Text]
+    merged: list[Text]
+    expired: list[Text]
+    waiting_count: Count
+    left_alone: list[LeftAlone]
+    has_more: bool
+    """Whether the call stopped at its limit, and should be repeated."""
+
+
+class MergePayload(WireModel):
+    canonical_id: Text
+    duplicate_ids: Annotated[list[Text], Field(min_length=1, max_length=1000)]
+    strategy: Omittable[Literal["keep_canonical", "keep_highest_confidence", "merge_content"]] = None
+    reason: Omittable[Text] = None
+
+
+class MergeResult(WireModel):
+    memory_id: Text
+    """The survivor."""
+    merged_ids: list[Text]
+
+
+class ExpireMatchingPayload(WireModel):
+    selection: Selection
+    dry_run: Omittable[bool] = None
+    reason: Omittable[Text] = None
+
+
+class ExpireMatchingResult(WireModel):
+    memory_ids: list[Text]
+    left_alone: list[LeftAlone]
+    has_more: bool
+
+
+_ROLES: tuple[Role, ...] = ("agent", "reviewer", "admin")
+PIN = Endpoint(
+    "ext/pin",
+    "update",
+    PinPayload,
+    PinResult,
+    "Keep a memory from consolidation and expiry by rule",
+    roles=_ROLES,
+    example={"memory_id": "mem_1"},
+)
+CONSOLIDATE = Endpoint(
+    "ext/consolidate", "update", ConsolidatePayload, ConsolidateResult, "Settle short-term memories", roles=_ROLES
+)
+MERGE = Endpoint(
+    "ext/merge",
+    "update",
+    MergePayload,
+    MergeResult,
+    "Fold duplicates into one memory",
+    roles=_ROLES,
+    example={"canonical_id": "mem_1", "duplicate_ids": ["mem_2"]},
+)
+EXPIRE_MATCHING = Endpoint(
+    "ext/expire/matching",
+    "expire",
+    ExpireMatchingPayload,
+    ExpireMatchingResult,
+    "Expire every memory that a rule selects",
+    roles=_ROLES,
+    example={"selection": {"confidence_below": 0.2}, "dry_run": True},
+)
+ENDPOINTS = (PIN, CONSOLIDATE, MERGE, EXPIRE_MATCHING)
