@@ -45,6 +45,9 @@ class Criteria:
     token: str | None = field(repr=False)
     deadline_seconds: float = field(repr=False)
     effective_intent: Json | None = field(repr=False)
+    partitions: list[str] | None = field(default=None, repr=False)
+    """In place of the caller's own."""
+    with_own_writes: bool = field(default=False, repr=False)
 
     def admits(self, entry: Entry, now: int) -> bool:
         state = entry.state_at(now)

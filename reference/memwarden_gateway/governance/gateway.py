@@ -18,6 +18,7 @@ from memwarden.protocol import (
 from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._backends import ADOPT, DOCTOR
 from memwarden.protocol._endpoint import Endpoint
+from memwarden.protocol._finding import FIND
 from memwarden_adapters.router import backend_error
 
 from ..contract.json_schemas import Envelope, request_model
@@ -35,6 +36,7 @@ from .batch import write_batch
 from .doctor.rounds import doctor
 from .explaining import routes as explaining
 from .exporting import export
+from .finding.find import find
 from .get import get
 from .history import routes as history
 from .identity import Caller, Identity, unauthenticated
@@ -73,6 +75,7 @@ _HANDLERS: Handlers = {
     endpoints.TENANTS: list_tenants,
     endpoints.NEIGHBORS: neighbors,
     endpoints.TURN_SEARCH: search_with_turns,
+    FIND: find,
     ADOPT: adopt,
     DOCTOR: doctor,
     **access.HANDLERS,

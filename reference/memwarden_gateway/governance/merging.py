@@ -7,7 +7,7 @@ from typing import Any
 from memwarden.protocol import Json, MergeHint
 
 from ..clock import SECOND, parse_time
-from .extensions import CONFLICT_KEY, DEDUPE_KEY, REINFORCEMENT, SOURCE_PRIORITY
+from .extensions import CONFLICT_KEY, DEDUPE_KEY, PINNED, REINFORCEMENT, SOURCE_PRIORITY, TIER, marks_in
 from .saving import SENSITIVITY_RANK
 
 RESOLUTIONS = {
@@ -21,7 +21,7 @@ KEEP_CONTENT = ("dedupe", "reinforce")
 MERGED_FIELDS = ("content", "extensions", "backend_ref")
 
 _SUPPORT = ("evidence", "evidence_refs", "derived_from")
-_KEYS = (DEDUPE_KEY, CONFLICT_KEY, SOURCE_PRIORITY)
+_KEYS = (DEDUPE_KEY, CONFLICT_KEY, SOURCE_PRIORITY, PINNED)
 # Each unit of reinforcement removes a tenth of the remaining doubt.
 _DOUBT_LEFT = 0.9
 
@@ -46,6 +46,10 @@ def combine(existing: Json, incoming: Json, hint: MergeHint) -> Json:
     result["memory_id"] = existing["memory_id"]
     # Either side's keys still lead to the memory, and it is never less protected than either side asked.
     keys = {**_keys_of(incoming), **_keys_of(existing), **_keys_of(result)}
+    is_short_term = [marks_in(each.get("extensions")).is_short_term for each in (result, existing, incoming)]
+    if is_short_term[0] and not all(is_short_term):
+        # Consolidation must not expire what either side wrote to be kept.
+        keys[TIER] = "long_term"
     if keys:
         result["extensions"] = {**result.get("extensions", {}), **keys}
     label = max(_label(existing), _label(incoming), key=SENSITIVITY_RANK.__getitem__)

@@ -279,10 +279,18 @@ class Operation:
         self.event.disclosed[entry.memory_id] = view.return_mode
         return view
 
-    def show_on_wire(self, entry: Entry, memory: Json, decision: AccessDecision, *, if_expired: bool = False) -> Json:
+    def show_on_wire(
+        self,
+        entry: Entry,
+        memory: Json,
+        decision: AccessDecision,
+        *,
+        if_expired: bool = False,
+        if_withdrawn: bool = False,
+    ) -> Json:
         """`show`, without the cost of models."""
         serving = self.services.router.serving
-        view = render(memory, entry, decision, self.now, serving, if_expired=if_expired, if_withdrawn=False)
+        view = render(memory, entry, decision, self.now, serving, if_expired=if_expired, if_withdrawn=if_withdrawn)
         self.event.disclosed[entry.memory_id] = view["return_mode"]
         return view
 

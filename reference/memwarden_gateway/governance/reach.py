@@ -46,12 +46,14 @@ def is_in_scope_as_agent(caller: Caller, entry: MemoryFacts) -> bool:
     return entry.scope in SHARED_SCOPES or (entry.subject_kind, entry.subject_id) in caller.subjects
 
 
-def is_in_scope(caller: Caller, entry: Entry) -> bool:
+def is_in_scope(caller: Caller, entry: MemoryFacts) -> bool:
     return caller.is_privileged or is_in_scope_as_agent(caller, entry)
 
 
-def can_find(caller: Caller, entry: Entry) -> bool:
-    return is_in_scope(caller, entry) and is_within_binding(caller, entry.bound_to)
+def can_find(caller: Caller, entry: Entry, with_own_writes: bool = False) -> bool:
+    """`with_own_writes` is the one way for an agent to work across its users."""
+    is_own = with_own_writes and caller.identity.subject is None and entry.creator == caller.context.actor_agent
+    return (is_own or is_in_scope(caller, entry)) and is_within_binding(caller, entry.bound_to)
 
 
 def can_change(caller: Caller, entry: Entry) -> bool:

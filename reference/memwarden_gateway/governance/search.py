@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from memwarden import BackendError
 from memwarden.protocol import FailedBackend, Json, PartialFailure, SearchPage, SearchPayload
@@ -25,6 +25,14 @@ _EXPLANATIONS = {
     "masked": "Result masked due to policy.",
     "metadata_only": "Result metadata only due to policy.",
 }
+
+
+class _HasEntry(Protocol):
+    @property
+    def entry(self) -> Entry: ...
+
+
+_FoundT = TypeVar("_FoundT", bound=_HasEntry)
 
 
 class _Progress:
@@ -71,13 +79,17 @@ async def search(op: Operation, payload: SearchPayload) -> Rendered:
 async def find_page(op: Operation, payload: SearchPayload) -> Found:
     op.require("search")
     criteria = read_criteria(payload, op.services.settings, op.services.shelves.analyser)
-    progress = _Progress(op, read_token(op, repr(criteria), criteria.token) if criteria.token else None)
-    finder = Finder(op, criteria)
+    return await page_of(op, criteria, Finder(op, criteria))
+
+
+async def page_of(op: Operation, criteria: Criteria, finder: Finder, asked: str | None = None) -> Found:
+    """`asked` identifies the query to page tokens, where the criteria alone do not."""
+    progress = _Progress(op, read_token(op, asked or repr(criteria), criteria.token) if criteria.token else None)
     lost: list[Entry] = []
     while True:
         matches = await finder.matches(len(progress.seen), progress.covers) if criteria.text else []
         await next_stage()
-        page = _within_size(matches[: criteria.limit], op.services.settings.max_body_bytes)
+        page = within_size(matches[: criteria.limit], op.services.settings.max_body_bytes)
         entries = [match.entry for match in page]
         try:
             memories = await op.load_intact_as(wire_form, entries)
@@ -97,20 +109,20 @@ async def find_page(op: Operation, payload: SearchPayload) -> Found:
     is_light = sum(entry.size for entry in entries) + len(criteria.text) * len(entries) <= LIGHT_TEXT
     results = results_of_page() if is_light else await asyncio.to_thread(results_of_page)
     passed = [entry for match in page if match.route for entry in match.route.passed]
-    op.rely_on_standing(entries + passed, finder.stamps)
+    op.rely_on_standing(entries + passed, None if criteria.partitions else finder.stamps)
     op.event.result_count = len(results)
     wire: Json = {"results": results}
     if criteria.effective_intent:
         wire["effective_intent"] = criteria.effective_intent
     if len(matches) > len(page):
         progress.add(entries)
-        wire["next_token"] = make_token(op, repr(criteria), await progress.state(finder))
+        wire["next_token"] = make_token(op, asked or repr(criteria), await progress.state(finder))
     if failure := partial_failure(op, lost, finder.failures):
         wire["partial_failure"] = failure.to_wire()
     return Found(wire, page, criteria)
 
 
-def _within_size(matches: list[Match], limit: int) -> list[Match]:
+def within_size(matches: list[_FoundT], limit: int) -> list[_FoundT]:
     sizes_before = accumulate((match.entry.size for match in matches), initial=0)
     return [match for match, size in zip(matches, sizes_before, strict=False) if size < limit]
 

@@ -53,7 +53,7 @@ class SearchSpace:
 
     @classmethod
     async def of(cls, op: Operation, criteria: Criteria, *more_partitions: str) -> Self:
-        partitions = list(dict.fromkeys([*_partitions(op, criteria), *more_partitions]))
+        partitions = list(dict.fromkeys([*(criteria.partitions or _partitions(op, criteria)), *more_partitions]))
         backend = op.services.router.description
         if not (backend.has_search or backend.has_graph):
             return cls(op, criteria, partitions, frozenset())
@@ -74,7 +74,7 @@ def admit(
     op: Operation, criteria: Criteria, entry: Entry, known: dict[object, AccessDecision] | None = None
 ) -> AccessDecision | None:
     """How policy shows the memory, if the caller may find it at all. `known` remembers decisions by labels."""
-    if not (reach.can_find(op.caller, entry) and criteria.admits(entry, op.now)):
+    if not (reach.can_find(op.caller, entry, criteria.with_own_writes) and criteria.admits(entry, op.now)):
         return None
     known, labels = {} if known is None else known, _labels_of(entry)
     decision = known.get(labels) or known.setdefault(labels, op.decide("view", entry))

@@ -7,9 +7,10 @@ from memwarden_adapters.router import HOLDING
 
 from ..clock import SECOND, format_time, parse_time
 from ..contract.problems import over_limit
-from ..ledger import catalog
+from ..ledger import catalog, marks
 from ..ledger.catalog import Entry
 from .content import encode
+from .extensions import marks_in
 from .operation import Operation
 from .zones import in_its_zone, require_same_routing, zone_of
 
@@ -48,6 +49,8 @@ def store(op: Operation, new: Version, previous: Version | None) -> Entry:
         op.on_commit(lambda session, _: catalog.keep_version(session, held))
         if held.partition != entry.partition:
             op.on_commit(lambda session, sequence: catalog.leave_tombstone(session, held, sequence, is_purge=False))
+    if (marked := marks_in(memory.extensions)) != marks_in(previous.memory.extensions if previous else None):
+        op.on_commit(lambda session, _: marks.put(session, entry.tenant, entry.memory_id, marked))
     op.draft.put(entry)
     return entry
 

@@ -8,7 +8,7 @@ from sqlalchemy import Table, bindparam, case, delete, literal_column, null, or_
 
 from memwarden_adapters.sql.session import Session, Statement, among, matching, upsert
 
-from . import api_keys, quarantine, retries, shelved, vectors
+from . import api_keys, marks, quarantine, retries, shelved, vectors
 from .naming import Name, alias_of
 from .subject_rows import Doomed
 from .tables import catalog, lineage, tombstones, versions
@@ -61,6 +61,7 @@ def bury(session: Session, tenant: str, doomed: Sequence[Doomed], sequence: int)
         session.run(statement, of_tenant=tenant, ids=listed)
     session.run_many(_BURY, [(tenant, d.memory_id, sequence, d.partition, d.subject_hash, True) for d in doomed])
     vectors.drop(session, tenant, ids)
+    marks.drop(session, tenant, ids)
     retries.blank(session, tenant, *ids)
     quarantine.forget(session, tenant, ids)
 

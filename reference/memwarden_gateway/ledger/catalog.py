@@ -8,6 +8,7 @@ from sqlalchemy import BigInteger, bindparam, delete, insert, literal_column, or
 
 from memwarden_adapters.sql.session import Row, Session, Statement, among, matching, upsert
 
+from . import marks
 from .naming import alias_of
 from .tables import catalog, chains, tombstones, versions
 
@@ -197,6 +198,7 @@ def bury(session: Session, entry: Entry, sequence: int) -> None:
     key = {"tenant": entry.tenant, "memory_id": entry.memory_id}
     session.run(_DROP, **key)
     session.run(_DROP_VERSIONS, **key)
+    marks.drop(session, entry.tenant, [entry.memory_id])
     leave_tombstone(session, entry, sequence, is_purge=True)
 
 

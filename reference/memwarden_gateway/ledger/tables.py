@@ -46,7 +46,11 @@ catalog = Table(
     Index("catalog_by_creation", "tenant", "first_sequence", "memory_id", "partition"),
     Index("catalog_by_change", "tenant", "sequence", "memory_id", "partition"),
     Index("catalog_by_partition", "tenant", "partition", "sequence"),
+    Index("catalog_by_time", "tenant", "created_at", "memory_id"),
+    Index("catalog_by_creator", "tenant", "creator", "partition"),
 )
+
+marks = Table("marks", metadata, key("tenant"), key("memory_id"), *required(Boolean, "is_short_term", "is_pinned"))
 
 versions = Table(
     "versions",

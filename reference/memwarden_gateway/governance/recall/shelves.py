@@ -19,6 +19,7 @@ from ..content import LIGHT_TEXT, ContentStore, wire_form
 from ..views import searchable_text
 from .shelf import Batch, Shelf, joined, labels_in_use
 
+_LIGHT_PARTITIONS = 64
 _ROWS_A_STEP = 500
 _BYTES_A_STEP = 4_000_000
 # Reading for longer than a write would is left to a thread.
@@ -39,7 +40,8 @@ class Shelves:
 
     async def current(self, tenant: str, partitions: Sequence[str], deadline_seconds: float) -> list[Shelf]:
         """A shelf for each partition that holds anything. After a TimeoutError, loading goes on."""
-        stamps = await self._ledger.read(lambda session: shelved.stamps(session, tenant, partitions))
+        read = partial(shelved.stamps, tenant=tenant, partitions=partitions)
+        stamps = await self._ledger.read(read, heavy=len(partitions) > _LIGHT_PARTITIONS)
         shelves = []
         for partition, stamp in stamps.items():
             shelf = self.cache.get(partition)

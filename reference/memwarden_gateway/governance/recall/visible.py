@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...policy.cedar import MEMORY_LABELS
+from .. import reach
 from ..criteria import Criteria
 from ..operation import Operation
 from .shelf import Labels, Shelf
@@ -24,6 +25,8 @@ class Sight(NamedTuple):
     """The groups of bound and unbound memories that are within reach. None is all."""
     turning_points_passed: int | None
     """None where expired memories are wanted too."""
+    only_creator: str | None
+    """Set for another subject's shelf, of which an agent reaches only what it wrote."""
 
     @classmethod
     def of(cls, op: Operation, criteria: Criteria, shelf: Shelf) -> Self:
@@ -42,13 +45,18 @@ class Sight(NamedTuple):
             bindings = tuple(bound[name] for name in own if name in bound)
         points = shelf.turning_points
         passed = int(points.searchsorted(op.now, "right")) if points.size else 0
-        return cls(labels_read, tuple(verdicts), bindings, None if criteria.include_expired else passed)
+        is_foreign = criteria.with_own_writes and not all(reach.is_in_scope(op.caller, each) for each in examples)
+        creator = op.caller.context.actor_agent if is_foreign else None
+        return cls(labels_read, tuple(verdicts), bindings, None if criteria.include_expired else passed, creator)
 
     def verdict_by_memory(self, shelf: Shelf, now: int) -> NDArray[np.int8]:
         verdicts = shelf.spread(shelf.grouped(*self.labels_read), np.array(self.verdicts, np.int8))
         if self.bindings is not None:
             bound = shelf.grouped("bound_to")
             verdicts *= shelf.spread(bound, np.isin(np.arange(len(bound.examples)), self.bindings))
+        if self.only_creator is not None:
+            creators = shelf.grouped("creator")
+            verdicts *= shelf.spread(creators, np.array([e.creator == self.only_creator for e in creators.examples]))
         if self.turning_points_passed is not None:
             verdicts *= (shelf.numbers["starts_at"] <= now) & (now < shelf.numbers["ends_at"])
         return verdicts

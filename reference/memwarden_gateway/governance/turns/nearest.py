@@ -1,8 +1,8 @@
 """Finds the nearest turns on either side of a search's results, as if those hidden from the caller were not there."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Container, Sequence
+from typing import NamedTuple, TypeAlias
 
 from memwarden.protocol import AccessDecision
 
@@ -16,6 +16,9 @@ from ..search_space import admit
 
 # Judging more than this between two reads would hold up other requests.
 _JUDGED_AT_ONCE = 500
+
+Sieve: TypeAlias = Callable[[Sequence[Entry]], Awaitable[Container[str]]]
+"""Gives the ids of those that pass filters beyond the criteria."""
 
 
 class Side(NamedTuple):
@@ -31,7 +34,9 @@ class Turn(NamedTuple):
     decision: AccessDecision
 
 
-async def nearest_turns(op: Operation, criteria: Criteria, sides: Sequence[Side]) -> list[list[Turn]]:
+async def nearest_turns(
+    op: Operation, criteria: Criteria, sides: Sequence[Side], sieve: Sieve | None
+) -> list[list[Turn]]:
     """For each side, the turns that this search could itself have returned, nearest first."""
     waiting = [(side, thread) for side in sides if side.wanted and (thread := thread_of(side.result))]
     episodes = {side.result for side, _ in waiting}
@@ -46,7 +51,7 @@ async def nearest_turns(op: Operation, criteria: Criteria, sides: Sequence[Side]
             for position in _beside(side, order[thread], side.wanted * stretch)
             if position not in judged
         }
-        judged |= await _judge(op, criteria, list(unjudged.items()))
+        judged |= await _judge(op, criteria, list(unjudged.items()), sieve)
         for thread in {thread for position, thread in unjudged.items() if not judged[position]}:
             order[thread] = [position for position in order[thread] if judged.get(position, True)]
         for side, thread in waiting:
@@ -61,11 +66,12 @@ async def nearest_turns(op: Operation, criteria: Criteria, sides: Sequence[Side]
 async def _order_around(op: Operation, episodes: set[Entry]) -> dict[Thread, list[Position]]:
     """A conversation may have both private and shared turns."""
     subjects = {(episode.subject_kind, episode.subject_id) for episode in episodes}
-    partitions = [reach.shared_partition(op.hasher, op.tenant)] + [
+    private = {
         reach.private_partition(op.hasher, op.tenant, *subject)
         for subject in subjects
         if reach.acts_for(op.caller, *subject)
-    ]
+    }
+    partitions = [*{reach.shared_partition(op.hasher, op.tenant), *private, *(each.partition for each in episodes)}]
     return await op.read(lambda session: threads.around(session, op.tenant, partitions, episodes), heavy=True)
 
 
@@ -78,16 +84,17 @@ def _beside(side: Side, turns: list[Position], count: int) -> list[Position]:
 
 
 async def _judge(
-    op: Operation, criteria: Criteria, listed: Sequence[tuple[Position, Thread]]
+    op: Operation, criteria: Criteria, listed: Sequence[tuple[Position, Thread]], sieve: Sieve | None
 ) -> dict[Position, Turn | None]:
     judged: dict[Position, Turn | None] = {}
     for start in range(0, len(listed), _JUDGED_AT_ONCE):
         some = listed[start : start + _JUDGED_AT_ONCE]
         entries = await op.entries([position[-1] for position, _ in some])
+        sifted = await sieve(list(entries.values())) if sieve else entries
         for position, thread in some:
             judged[position] = None
             # Since it was listed, it may have been purged, or moved to another conversation.
-            entry = entries.get(position[-1])
+            entry = entries.get(position[-1]) if position[-1] in sifted else None
             is_in_place = entry and (thread_of(entry), position_of(entry)) == (thread, position)
             if entry and is_in_place and (decision := admit(op, criteria, entry)):
                 judged[position] = Turn(entry, decision)

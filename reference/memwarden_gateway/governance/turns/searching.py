@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from memwarden import BackendError
 from memwarden.protocol import PartialFailure, TurnSearchPage, TurnSearchPayload, TurnSearchResult, View
@@ -9,19 +10,56 @@ from memwarden_adapters.routing.copies import Unreachable
 
 from ...ledger.catalog import Entry
 from ..content import LIGHT_TEXT
+from ..criteria import Criteria
 from ..operation import Operation
 from ..search import find_page, partial_failure
-from .nearest import Side, Turn, nearest_turns
+from ..search_space import Match
+from .nearest import Side, Sieve, Turn, nearest_turns
 
 # What a view adds to a memory, beyond its text: the redaction, the backend's reference and, for a result, the score.
 _VIEW_BYTES = 1024
 
 
+class Turns(NamedTuple):
+    before: list[list[View]]
+    after: list[list[View]]
+    """For each match, oldest first."""
+    is_truncated: bool
+    failure: PartialFailure | None
+
+
 async def search_with_turns(op: Operation, payload: TurnSearchPayload) -> TurnSearchPage:
     found = await find_page(op, payload)
-    page, matches, criteria = found.page, found.matches, found.criteria
-    counts = ((True, payload.turns_before or 0), (False, payload.turns_after or 0))
-    wanted = await nearest_turns(op, criteria, [Side(match.entry, *count) for match in matches for count in counts])
+    page, matches = found.page, found.matches
+    turns = await turns_around(op, found.criteria, matches, payload.turns_before, payload.turns_after)
+    return TurnSearchPage(
+        results=[
+            TurnSearchResult(
+                **vars(result),
+                score_parts=dict(match.parts) if result.return_mode == "raw" else {},
+                before=before,
+                after=after,
+            )
+            for result, match, before, after in zip(page.results, matches, turns.before, turns.after, strict=True)
+        ],
+        turns_truncated=turns.is_truncated,
+        effective_intent=page.effective_intent,
+        next_token=page.next_token,
+        partial_failure=together(page.partial_failure, turns.failure),
+    )
+
+
+async def turns_around(
+    op: Operation,
+    criteria: Criteria,
+    matches: Sequence[Match],
+    before: int | None,
+    after: int | None,
+    sieve: Sieve | None = None,
+) -> Turns:
+    counts = ((True, before or 0), (False, after or 0))
+    sides = [Side(match.entry, *count) for match in matches for count in counts]
+    wanted = await nearest_turns(op, criteria, sides, sieve)
     room = op.services.settings.max_body_bytes - sum(_room_for(match.entry) for match in matches)
     kept = _within(room, wanted)
     turns = {turn.entry.memory_id: turn for side in kept for turn in side}
@@ -47,21 +85,8 @@ async def search_with_turns(op: Operation, payload: TurnSearchPayload) -> TurnSe
     op.rely_on_standing(entries)
     shown = [[views[turn.entry.memory_id] for turn in side if turn.entry.memory_id in views] for side in kept]
     lost = partial_failure(op, [entry for entry in entries if entry.memory_id not in memories], failures)
-    return TurnSearchPage(
-        results=[
-            TurnSearchResult(
-                **vars(result),
-                score_parts=dict(match.parts) if result.return_mode == "raw" else {},
-                before=before[::-1],
-                after=after,
-            )
-            for result, match, before, after in zip(page.results, matches, shown[::2], shown[1::2], strict=True)
-        ],
-        turns_truncated=sum(map(len, kept)) < sum(map(len, wanted)),
-        effective_intent=page.effective_intent,
-        next_token=page.next_token,
-        partial_failure=_together(page.partial_failure, lost),
-    )
+    is_truncated = sum(map(len, kept)) < sum(map(len, wanted))
+    return Turns([side[::-1] for side in shown[::2]], shown[1::2], is_truncated, lost)
 
 
 def _room_for(entry: Entry) -> int:
@@ -80,6 +105,6 @@ def _within(room: int, sides: Sequence[Sequence[Turn]]) -> list[list[Turn]]:
     return kept
 
 
-def _together(*failures: PartialFailure | None) -> PartialFailure | None:
+def together(*failures: PartialFailure | None) -> PartialFailure | None:
     named = {(each.backend, each.message): each for some in failures if some for each in some.failed_backends}
     return PartialFailure(failed_backends=list(named.values())) if named else None

@@ -1,0 +1,1 @@
+"""Listing and searching by a selection, which the bulk operations share."""
