@@ -10,6 +10,7 @@ from typer.main import get_group
 # Each command's function or group in this package, and the first paragraph of its help.
 COMMANDS = {
     "serve": ("serve:serve", "Run the gateway. Flags outrank MGP_* variables, which outrank memwarden.toml."),
+    "demo": ("demo:demo", "Try the console on a throwaway gateway with invented data."),
     "remember": ("memories:remember", "Store a statement."),
     "recall": ("memories:recall", "Search a subject's memories, and those shared across the tenant."),
     "forget": (

@@ -1,0 +1,1 @@
+"""The invented data set of `memwarden demo`."""
