@@ -24,6 +24,8 @@ PERMISSIONS = {
     **dict.fromkeys(["audit/query", "ext/audit/tail", "ext/audit/key"], frozenset(ROLES)),
     **dict.fromkeys(["ext/audit/checkpoint", "ext/audit/export", "ext/retention/due"], INSPECTORS),
     "ext/retention/sweep": ADMIN,
+    **dict.fromkeys(["ext/overview", "ext/audit/verify"], OVERSEERS | INSPECTORS),
+    **dict.fromkeys(["ext/upkeep", "ext/map"], OVERSEERS),
     **dict.fromkeys(["ext/tenants", "ext/adopt", "ext/doctor"], frozenset()),
     **dict.fromkeys(["ext/keys/create", "ext/keys/list", "ext/keys/revoke"], ADMIN),
     **dict.fromkeys(["ext/policy/explain", "ext/policy/status"], OVERSEERS),

@@ -31,9 +31,9 @@ _RELATIONSHIPS = (
 
 
 async def _long_ago(crew: Crew) -> None:
-    await crew["porter"].serving("otto").write("otto-skis", "Otto stores a pair of cloud skis in the luggage hold")
-    await crew["galley"].serving("wren").write("wren-turnips", "Wren is trying turnip tea at breakfast this month")
-    await crew["navigator"].serving("pip").write("pip-regatta", "Pip hopes for a flight to the Cloudhaven regatta")
+    await crew["porter"].serving("otto").write("otto-skis", "Otto stores a pair of cloud skis in the attic")
+    await crew["galley"].serving("wren").write("wren-turnips", "Wren is eating only turnips this month")
+    await crew["navigator"].serving("pip").write("pip-regatta", "Pip hopes to see the Cloudhaven regatta")
 
 
 async def _facts(crew: Crew) -> None:

@@ -40,7 +40,7 @@ def describe(op: Operation, memory: Memory, previous: Entry | None = None, origi
     created_at = parse_time(memory.created_at)
     valid_from, valid_to = _validity(memory)
     statement = _comparable(prompt_text(memory.content))
-    slot, value = _slot(memory)
+    slot, value = slot_of(memory)
     return Entry(
         tenant=tenant,
         memory_id=memory.memory_id,
@@ -101,7 +101,7 @@ def _comparable(value: Any) -> str:
     return " ".join(normalise(value, "NFC").casefold().split())
 
 
-def _slot(memory: Memory) -> tuple[str, str | None]:
+def slot_of(memory: Memory) -> tuple[str, str | None]:
     """The question that the memory answers, and its answer if it gives one apart from the statement."""
     content = memory.content
     for key in ((memory.extensions or {}).get(CONFLICT_KEY), content.get("fact_key"), content.get("preference_key")):

@@ -43,7 +43,9 @@ from .identity import Caller, Identity, unauthenticated
 from .importing import import_memories
 from .neighbors import neighbors
 from .operation import Handlers, Request, Services
+from .overview import routes as overview
 from .pacing import next_stage
+from .procedures import routes as procedures
 from .proof import routes as proof
 from .purge import purge
 from .review import routes as review
@@ -54,6 +56,7 @@ from .subjects.discretion import discreet
 from .task_polls import TaskPolls
 from .task_runner import TaskRunner
 from .tenants import list_tenants
+from .tending import routes as tending
 from .turns.searching import search_with_turns
 from .update import update
 from .write import write
@@ -84,6 +87,9 @@ _HANDLERS: Handlers = {
     **history.HANDLERS,
     **subjects.HANDLERS,
     **proof.HANDLERS,
+    **overview.HANDLERS,
+    **tending.HANDLERS,
+    **procedures.HANDLERS,
 }
 _READY_WITHIN_SECONDS = 5
 

@@ -42,9 +42,9 @@ class Ledger:
             raise Unusable(str(error).partition("\n")[0]) from None
         return cls(database, Hasher(secret), Signer(seed), sink)
 
-    async def read(self, work: Callable[[Session], T], *, heavy: bool = False) -> T:
+    async def read(self, work: Callable[[Session], T], *, heavy: bool = False, snapshot: bool = False) -> T:
         try:
-            return await self.database.read(work, heavy=heavy)
+            return await self.database.read(work, heavy=heavy, snapshot=snapshot)
         except self.database.Error as error:
             raise ledger_error(error) from error
 

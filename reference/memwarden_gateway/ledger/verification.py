@@ -12,7 +12,7 @@ from memwarden_adapters.sql.database import Database, read_only
 from memwarden_adapters.sql.session import Session, Statement
 
 from .audit_index import BLOCK
-from .audit_log import head, stored
+from .audit_log import Stored, head, stored
 from .chain_check import ChainCheck
 from .chain_check import ChainReport as ChainReport
 from .checkpoints import Checkpoint
@@ -75,13 +75,22 @@ def verify_chains(session: Session, expected: Expected = _NOTHING) -> list[Chain
 
 
 def _verify(session: Session, check: ChainCheck, indexes: IndexCheck) -> ChainReport:
-    tenant, after = check.tenant, 0
-    while page := stored(session, tenant, after, _PAGE):
-        linked = [(event, header) for event in page if (header := check.add(event))]
-        for sequence, kind in indexes.hidden(tenant, linked):
-            check.flag(sequence, f"event {sequence} is hidden from queries by {kind}: its index was edited")
+    after = 0
+    while page := check_page(session, check, indexes, after, _PAGE):
         after = page[-1].sequence
-    recorded, last = head(session, tenant), check.last[0]
+    return conclude(session, check)
+
+
+def check_page(session: Session, check: ChainCheck, indexes: IndexCheck, after: int, size: int) -> list[Stored]:
+    page = stored(session, check.tenant, after, size)
+    linked = [(event, header) for event in page if (header := check.add(event))]
+    for sequence, kind in indexes.hidden(check.tenant, linked):
+        check.flag(sequence, f"event {sequence} is hidden from queries by {kind}: its index was edited")
+    return page
+
+
+def conclude(session: Session, check: ChainCheck) -> ChainReport:
+    recorded, last = head(session, check.tenant), check.last[0]
     ending = f"the chain's head does not match its last event, number {last}"
     if isinstance(recorded[0], int) and recorded[0] > last:
         ending += f": event {last + 1} is missing"

@@ -2,7 +2,19 @@
 
 from typing import Any
 
-from . import _access, _backends, _explaining, _finding, _history, _proof, _review, _subjects, _tending
+from . import (
+    _access,
+    _backends,
+    _explaining,
+    _finding,
+    _history,
+    _oversight,
+    _procedures,
+    _proof,
+    _review,
+    _subjects,
+    _tending,
+)
 from ._audit import AuditPage, AuditQuery, AuditTail, AuditTailQuery
 from ._changes import (
     BatchPayload,
@@ -89,7 +101,9 @@ ENDPOINTS: tuple[Endpoint[Any], ...] = (
     *_proof.ENDPOINTS,
     *_backends.ENDPOINTS,
     *_finding.ENDPOINTS,
+    *_oversight.ENDPOINTS,
     *_tending.ENDPOINTS,
+    *_procedures.ENDPOINTS,
 )
 
 # These have no envelope: the payload is the whole body.

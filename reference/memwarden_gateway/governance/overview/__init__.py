@@ -1,0 +1,1 @@
+"""What those who oversee a tenant look at first."""
