@@ -1,5 +1,6 @@
 """The edges that a memory declares, and the nodes under which a graph adapter files it."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -51,6 +52,12 @@ def entities_of(memory: Memory) -> dict[str, Entity]:
         if (name := _text(memory.content, end)) and (plain := plain_name(name)):
             entities.setdefault(plain, Entity(name, relation, is_subject=end == "subject_entity"))
     return entities
+
+
+def entities_named(text: str, plain_names: Collection[str]) -> list[str]:
+    """Those that stand whole on a line of the text."""
+    lines = "|".join(f" {plain_name(line)} " for line in text.splitlines()) if plain_names else ""
+    return [name for name in plain_names if f" {name} " in lines]
 
 
 # Nodes are stored, so their spelling is part of the graph's format.

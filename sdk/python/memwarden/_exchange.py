@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import httpx
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError
 
 from ._errors import GatewayUnreachableError, InvalidObjectError, MGPError, error_from
 from ._steps import Outcome, Send, Steps
-from .protocol import ErrorResponse, Json, WireModel
+from .protocol import ErrorResponse, Json
 
-ReplyT = TypeVar("ReplyT", bound=WireModel)
+ReplyT = TypeVar("ReplyT", bound=BaseModel)
 
 _ANY = TypeAdapter[Any](Any, config={"ser_json_inf_nan": "constants"})
 _LONGEST_WAIT_SECONDS = 30.0
@@ -27,12 +27,12 @@ class RetryConfig:
 
 
 def exchange(path: str, body: Json | None, reply: type[ReplyT], retry: RetryConfig, delay: float = 0) -> Steps[ReplyT]:
-    content = None if body is None else _encode(body)
+    content = None if body is None else encode(body)
     attempt = 1
     while True:
         outcome = yield Send("GET" if body is None else "POST", path, content, delay)
         try:
-            return _read(outcome, reply)
+            return read_reply(outcome, reply)
         except MGPError as error:
             error.request_id = body["request_id"] if body else None
             if attempt >= retry.max_attempts or not _worth_retrying(error):
@@ -41,7 +41,7 @@ def exchange(path: str, body: Json | None, reply: type[ReplyT], retry: RetryConf
         attempt, delay = attempt + 1, min(max(backoff, _retry_after(outcome)), _LONGEST_WAIT_SECONDS)
 
 
-def _encode(body: Json) -> bytes:
+def encode(body: Json) -> bytes:
     try:
         return _ANY.dump_json(body, exclude_unset=True)
     except PydanticSerializationError as error:
@@ -49,7 +49,7 @@ def _encode(body: Json) -> bytes:
         raise InvalidObjectError(f"body: cannot be sent as JSON: {error}", details) from error
 
 
-def _read(outcome: Outcome, reply: type[ReplyT]) -> ReplyT:
+def read_reply(outcome: Outcome, reply: type[ReplyT]) -> ReplyT:
     if isinstance(outcome, httpx.RequestError):
         cause = str(outcome) or type(outcome).__name__
         raise _unreachable(f"No reply from {_shown(outcome.request.url)}: {cause}", retryable=True) from outcome
