@@ -594,6 +594,10 @@ PUBLIC_NAMES = {
         SigningKeyQuery SubjectAccess SubjectExportPage SubjectExportQuery UndoRecoveryPayload UndoRecoveryResult
         TurnSearchPage TurnSearchPayload TurnSearchResult
         AdoptionItem AdoptionPage AdoptionQuery BackendHealth DoctorFinding DoctorPage DoctorQuery
+        FieldTest FindPage FindPayload FindResult FoundMemory Selection
+        Procedure ProcedureState ProcedureTransition ReplayPayload ReplayResult StepPayload
+        ConsolidatePayload ConsolidateResult ExpireMatchingPayload ExpireMatchingResult LeftAlone MergePayload
+        MergeResult PinPayload PinResult
     """,
 }
 

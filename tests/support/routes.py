@@ -3,6 +3,12 @@
 from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS
 
 ROUTES = (*ENDPOINTS, *TASK_ENDPOINTS)
+_MACHINE = {
+    "name": "walk",
+    "initial": "idle",
+    "states": ["idle", "busy"],
+    "transitions": [{"trigger": "start", "source": "*", "dest": "busy"}],
+}
 
 
 def payload_for(endpoint, owner, admin):
@@ -15,6 +21,8 @@ def payload_for(endpoint, owner, admin):
         memory_id = owner.call("write", memory=memory()).id
         if endpoint.name == "ext/rollback":
             owner.patch(memory_id, confidence=0.5)
+        if endpoint.name.startswith("ext/procedure/"):
+            owner.patch(memory_id, type="procedural_rule", content={"fsm": _MACHINE})
         if endpoint.name == "ext/reinstate":
             owner.end("revoke", memory_id)
         return memory_id
@@ -34,6 +42,8 @@ def payload_for(endpoint, owner, admin):
         "patch": dict,
         "subject": lambda: owner.subject,
         "memory_id": memory_id,
+        "canonical_id": memory_id,
+        "duplicate_ids": lambda: [memory_id()],
         "payload": lambda: {"memory_id": memory_id()},
         "selector": selector,
         "review_id": review_id,

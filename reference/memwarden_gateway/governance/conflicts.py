@@ -72,6 +72,10 @@ def _end(entry: Entry) -> float:
     return math.inf if entry.valid_to is None else entry.valid_to
 
 
+def confidence_of(entry: Entry) -> float:
+    return _UNSTATED_CONFIDENCE if entry.confidence is None else entry.confidence
+
+
 def _strength(op: Operation, entry: Entry) -> tuple[float, int]:
     # Whole seconds, since many clients send no finer. A date in the future does not make a memory unbeatable.
     recency = min(entry.updated_at, entry.stored_at) // SECOND
@@ -79,7 +83,7 @@ def _strength(op: Operation, entry: Entry) -> tuple[float, int]:
         case "source_priority":
             return entry.source_priority or 0, recency
         case "confidence_weighted":
-            return _UNSTATED_CONFIDENCE if entry.confidence is None else entry.confidence, recency
+            return confidence_of(entry), recency
     return 0, recency
 
 

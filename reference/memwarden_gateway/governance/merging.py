@@ -40,7 +40,7 @@ def combine(existing: Json, incoming: Json, hint: MergeHint) -> Json:
     elif hint.strategy == "merge":
         result = _merged(existing, incoming)
     else:
-        result = {**existing, **_united_support(existing, incoming)}
+        result = {**existing, **united_support(existing, incoming)}
         if incoming.get("confirmed_by_user"):
             result |= {"confirmed_by_user": True, "assertion_mode": "confirmed"}
     result["memory_id"] = existing["memory_id"]
@@ -69,7 +69,7 @@ def _keys_of(memory: Json) -> Json:
 def _merged(existing: Json, incoming: Json) -> Json:
     result = {**existing, **{name: value for name, value in incoming.items() if name not in _SUPPORT}}
     result |= {name: deep_merge(existing.get(name, {}), incoming[name]) for name in MERGED_FIELDS if name in incoming}
-    result |= _united_support(existing, incoming)
+    result |= united_support(existing, incoming)
     result["created_at"] = existing["created_at"]
     if "ttl_seconds" in incoming:
         # A TTL counts from `created_at`, and the incoming one was meant from its own.
@@ -78,7 +78,7 @@ def _merged(existing: Json, incoming: Json) -> Json:
     return result
 
 
-def _united_support(existing: Json, incoming: Json) -> Json:
+def united_support(existing: Json, incoming: Json) -> Json:
     united = {}
     for name in _SUPPORT:
         had = existing.get(name, [])

@@ -11,6 +11,7 @@ from .describing import describe
 from .extensions import check_extensions
 from .merging import MERGED_FIELDS, deep_merge
 from .operation import Operation
+from .procedures.checking import check_patched
 from .refusals import require_active
 from .replay import first_answer, remember_answer, retry_key
 from .saving import clients_backend_ref, require_allowed, save
@@ -26,18 +27,32 @@ async def update(op: Operation, payload: UpdatePayload) -> View:
     if repeated := await first_answer(op, "update", key):
         return repeated[0]
 
-    existing = await op.existing_entry(payload.memory_id, to_change=True)
+    current = await open_to_update(op, payload.memory_id)
+    entry, memory = await apply_patch(op, current, payload.patch, payload.updated_at)
+    remember_answer(op, key, entry.memory_id, "updated")
+    return op.show(entry, memory, op.decide("view", entry))
+
+
+async def open_to_update(op: Operation, memory_id: str) -> Version:
+    existing = await op.existing_entry(memory_id, to_change=True)
     reach.require_findable(op.caller, existing)
     require_allowed(op, "update", existing)
     require_active(op, existing)
-    current = Version(existing, await op.load(existing))
-    memory = patched(op, current.memory, payload.patch)
-    is_dated = payload.updated_at and parse_time(payload.updated_at) != existing.updated_at
-    memory.updated_at = payload.updated_at if is_dated else next_updated_at(op, existing, memory.updated_at)
+    return Version(existing, await op.load(existing))
+
+
+async def apply_patch(op: Operation, current: Version, patch: Json, updated_at: str | None = None) -> Version:
+    saved = await save_update(op, current, patched(op, current.memory, patch), updated_at)
+    check_patched(op, current, saved.memory, patch.get("content", {}))
+    return saved
+
+
+async def save_update(op: Operation, current: Version, memory: Memory, updated_at: str | None = None) -> Version:
+    existing = current.entry
+    is_dated = updated_at and parse_time(updated_at) != existing.updated_at
+    memory.updated_at = updated_at if is_dated else next_updated_at(op, existing, memory.updated_at)
     memory = screen(op, memory)
-    entry = await save(op, "update", Version(describe(op, memory, existing), memory), current)
-    remember_answer(op, key, entry.memory_id, "updated")
-    return op.show(entry, memory, op.decide("view", entry))
+    return Version(await save(op, "update", Version(describe(op, memory, existing), memory), current), memory)
 
 
 def patched(op: Operation, memory: Memory, patch: Json) -> Memory:

@@ -128,6 +128,9 @@ def _reduced_content(memory_type: str, content: Json, mode: ReturnMode) -> Json:
     # The schema wants distinct keywords and real dates.
     if isinstance(masked.get("keywords"), list):
         masked["keywords"] = masked["keywords"][:1]
+    # Even a machine's shape says how many states and transitions it has.
+    if memory_type == "procedural_rule" and masked.get("fsm"):
+        masked["fsm"] = MASK
     if memory_type == "relationship":
         masked.pop("valid_from", None)
         masked.pop("valid_to", None)

@@ -11,6 +11,7 @@ from .incoming import merge_hint_of, proposed_memory
 from .merging import KEEP_CONTENT, RESOLUTIONS, combine
 from .operation import Operation
 from .pacing import next_stage
+from .procedures.checking import check_written
 from .refusals import conflict, require_active
 from .replay import first_answer, remember_answer, retry_key
 from .saving import require_allowed, save
@@ -39,6 +40,7 @@ async def write(op: Operation, payload: WritePayload) -> Rendered:
     existing = await find_existing(op, incoming.entry, hint, given_id)
     check_preconditions(existing, hint)
     op.event.target = (existing or incoming.entry).memory_id
+    await check_written(op, memory, existing, is_merged=hint.strategy == "merge")
     if existing:
         require_active(op, existing)
         entry, memory = await merge_into(op, existing, incoming, hint)

@@ -20,7 +20,7 @@ class ImportedHook:
     """Stands between the gateway and code that it cannot trust to answer sensibly."""
 
     def __init__(self, path: str) -> None:
-        self._hook = _import(path)
+        self._hook = import_named("--policy-hook", path)
         self._unnamed = f"python:{path}"
         self.decides_remote_embedding = getattr(self._hook, "decides_remote_embedding", False)
         self._decide = getattr(self._hook, "decide", self._hook)
@@ -53,7 +53,7 @@ class ImportedHook:
         return decision
 
 
-def _import(path: str) -> Any:
+def import_named(flag: str, path: str) -> Any:
     # Last, so that a file in the working directory cannot stand in for an installed package.
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
@@ -62,4 +62,4 @@ def _import(path: str) -> Any:
         return named() if inspect.isclass(named) else named
     except (Exception, SystemExit) as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())
-        raise SettingsError(f"Cannot load --policy-hook {path}: {cause}") from None
+        raise SettingsError(f"Cannot load {flag} {path}: {cause}") from None

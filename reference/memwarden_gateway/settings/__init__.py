@@ -18,6 +18,7 @@ from .mcp import McpSettings
 from .policy import SHIPPED_POLICIES, PolicySettings
 from .recall import RecallSettings
 from .routing import ROUTER, Layout, RouterTable, read_layout
+from .tending import TendingSettings
 
 SETTINGS_FILE = Path("memwarden.toml")
 # The reference gateway spells these variables MGP_GATEWAY_*, and the rest MGP_*.
@@ -36,7 +37,14 @@ class SettingsError(Exception):
 
 
 class Settings(
-    McpSettings, BackendSettings, EmbeddingSettings, RecallSettings, KeepingSettings, PolicySettings, AccessSettings
+    McpSettings,
+    BackendSettings,
+    EmbeddingSettings,
+    RecallSettings,
+    KeepingSettings,
+    TendingSettings,
+    PolicySettings,
+    AccessSettings,
 ):
     model_config = ConfigDict(extra="forbid", frozen=True)
 

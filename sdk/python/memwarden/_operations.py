@@ -11,9 +11,11 @@ from ._extensions.access import AccessOperations
 from ._extensions.backends import BackendsOperations
 from ._extensions.explaining import ExplainingOperations
 from ._extensions.history import HistoryOperations
+from ._extensions.procedures import ProcedureOperations
 from ._extensions.proof import ProofOperations
 from ._extensions.review import ReviewOperations
 from ._extensions.subjects import SubjectsOperations
+from ._extensions.tending import TendingOperations
 from ._requests import without_none
 from ._steps import Steps, operation
 from ._version import __version__
@@ -68,6 +70,8 @@ class Operations(
     SubjectsOperations,
     ProofOperations,
     BackendsOperations,
+    TendingOperations,
+    ProcedureOperations,
 ):
     def _call_task(
         self, endpoint: Endpoint[TaskReply], request_id: str | None, delay: float = 0, **fields: str | None

@@ -1,4 +1,4 @@
-"""Work that runs for as long as the gateway does: checkpoints and retention sweeps."""
+"""Work that runs for as long as the gateway does: checkpoints, retention sweeps and consolidation."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -13,6 +13,8 @@ from ..operation import Services
 from ..performer import Performer
 from ..retention.rounds import Rounds
 from ..retention.schedule import Schedule
+from ..tending.rounds import ConsolidationRounds
+from ..tending.scoring import scorer_at
 from .checkpoint_file import CheckpointFile
 
 Chore = Callable[[], Awaitable[None]]
@@ -27,6 +29,8 @@ log = structlog.get_logger()
 @asynccontextmanager
 async def keeping(services: Services, performer: Performer) -> AsyncIterator[None]:
     settings, stopping = services.settings, asyncio.Event()
+    # A scorer that cannot be loaded stops the start.
+    scorer_at(settings.consolidate_scorer)
     async with AsyncExitStack() as running:
 
         def repeat(name: str, chore: Chore, every: str) -> None:
@@ -45,6 +49,7 @@ async def keeping(services: Services, performer: Performer) -> AsyncIterator[Non
             repeat("checkpoint", file.append, settings.checkpoint_every)
         if Schedule(settings).has_periods:
             repeat("retention", Rounds(services, performer, stopping).sweep, settings.retention_every)
+        repeat("consolidation", ConsolidationRounds(services, stopping).run, settings.consolidate_every)
         running.callback(stopping.set)
         yield
 

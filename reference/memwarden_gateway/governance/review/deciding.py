@@ -21,6 +21,7 @@ from ...ledger.catalog import Entry
 from ...ledger.reviews import ReviewRow
 from .. import reach
 from ..operation import Operation
+from ..procedures.machine import FIELD, fsm_of, read_machine
 from ..refusals import conflict
 from ..screening.credentials import without_credentials
 from ..tokens import make_token, read_token
@@ -90,6 +91,8 @@ async def approve(op: Operation, approval: Approval) -> Review:
         if proposed is None:
             raise invalid("payload.patch", f"cannot go with a request to {review.operation}")
         proposed = patched(op, proposed, approval.patch)
+        if FIELD in approval.patch.get("content", {}) and (fsm := fsm_of(proposed)) is not None:
+            read_machine(fsm)
     await carry_out(requester, review, proposed, None if approval.patch is None else op)
     reason = "approved" if approval.patch is None else "approved_with_edits"
     requester.event.decision = requester.event.decision.model_copy(update={"reason_code": reason})

@@ -11,7 +11,9 @@ from typing import Any, TypeVar, cast
 from memwarden import ConflictUnresolvedError
 from memwarden.protocol import WireModel, WritePayload, WriteResult
 from memwarden.protocol import _endpoints as endpoints
+from memwarden.protocol._procedures import STEP
 from memwarden.protocol._review import Review, ReviewSubmission
+from memwarden.protocol._tending import PIN
 
 from ...contract.validation import conform
 from ...ids import new_key
@@ -30,9 +32,11 @@ from .holdable import BY_NAME, HOLDABLE, base_of, touched
 
 T = TypeVar("T")
 
+_HELD_AS_THEIR_ACTION = (endpoints.WRITE_BATCH, PIN, STEP)
+
 
 async def held_if_needed(op: Operation, handler: Callable[[Operation, Any], Awaitable[T]], payload: Any) -> T:
-    if op.request.endpoint not in HOLDABLE and op.request.endpoint is not endpoints.WRITE_BATCH:
+    if op.request.endpoint not in HOLDABLE and op.request.endpoint not in _HELD_AS_THEIR_ACTION:
         return await handler(op, payload)
     op.holds = holds = list[Hold]()
     result = await handler(op, payload)

@@ -47,6 +47,7 @@ from ._discovery import (
 )
 from ._envelope import MGP_VERSION, Action, ErrorCode, ErrorObject, ErrorResponse, MGPResponse, PolicyContext
 from ._explaining import ExplainPayload, MemoryLabels, PolicyExplanation, PolicyRule, PolicyStatus, PolicyStatusQuery
+from ._finding import FieldTest, FindPage, FindPayload, FindResult, FoundMemory, Selection
 from ._graph import Neighbor, NeighborsPage, NeighborsPayload
 from ._history import (
     Exposure,
@@ -89,6 +90,7 @@ from ._memory import (
     SubjectKind,
     View,
 )
+from ._procedures import Procedure, ProcedureState, ProcedureTransition, ReplayPayload, ReplayResult, StepPayload
 from ._proof import (
     AuditExportPage,
     AuditExportQuery,
@@ -142,6 +144,17 @@ from ._subjects import (
     SubjectExportPage,
     SubjectExportQuery,
 )
+from ._tending import (
+    ConsolidatePayload,
+    ConsolidateResult,
+    ExpireMatchingPayload,
+    ExpireMatchingResult,
+    LeftAlone,
+    MergePayload,
+    MergeResult,
+    PinPayload,
+    PinResult,
+)
 from ._transfer import (
     CancelTaskRequest,
     ExecutionMode,
@@ -194,6 +207,8 @@ __all__ = [
     "ChainAnchor",
     "CheckpointPage",
     "CheckpointQuery",
+    "ConsolidatePayload",
+    "ConsolidateResult",
     "CreateKeyPayload",
     "CreatedKey",
     "DeletePayload",
@@ -211,6 +226,8 @@ __all__ = [
     "ErrorResponse",
     "Evidence",
     "ExecutionMode",
+    "ExpireMatchingPayload",
+    "ExpireMatchingResult",
     "ExpirePayload",
     "ExplainPayload",
     "ExportPage",
@@ -218,6 +235,11 @@ __all__ = [
     "Exposure",
     "FailedBackend",
     "FieldChange",
+    "FieldTest",
+    "FindPage",
+    "FindPayload",
+    "FindResult",
+    "FoundMemory",
     "GetPayload",
     "HistoryPage",
     "HistoryQuery",
@@ -234,6 +256,7 @@ __all__ = [
     "Json",
     "KeysPage",
     "KeysQuery",
+    "LeftAlone",
     "LegalHold",
     "Level",
     "LineageLink",
@@ -247,6 +270,8 @@ __all__ = [
     "MemoryType",
     "MemoryVersion",
     "MergeHint",
+    "MergePayload",
+    "MergeResult",
     "MergeStrategy",
     "NegotiatedCapabilities",
     "Neighbor",
@@ -254,11 +279,16 @@ __all__ = [
     "NeighborsPayload",
     "NotRestored",
     "PartialFailure",
+    "PinPayload",
+    "PinResult",
     "PolicyContext",
     "PolicyExplanation",
     "PolicyRule",
     "PolicyStatus",
     "PolicyStatusQuery",
+    "Procedure",
+    "ProcedureState",
+    "ProcedureTransition",
     "Profile",
     "ProtocolCapabilities",
     "PurgePayload",
@@ -277,6 +307,8 @@ __all__ = [
     "ReinstatePayload",
     "Rejection",
     "Relation",
+    "ReplayPayload",
+    "ReplayResult",
     "RestoredView",
     "RetentionItem",
     "RetentionPage",
@@ -300,10 +332,12 @@ __all__ = [
     "SearchPage",
     "SearchPayload",
     "SearchResult",
+    "Selection",
     "Sensitivity",
     "SigningKey",
     "SigningKeyQuery",
     "Source",
+    "StepPayload",
     "Subject",
     "SubjectAccess",
     "SubjectExportPage",

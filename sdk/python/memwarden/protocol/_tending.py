@@ -1,13 +1,15 @@
 """Keeping a store tidy: pins, consolidation, merging duplicates and expiry by rule."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
 from ._endpoint import Endpoint, Role
 from ._envelope import ErrorCode
 from ._finding import Selection
-from ._wire import Count, Omittable, Text, WireModel
+from ._wire import Count, Omittable, Positive, Text, WireModel
+
+SurvivorStrategy: TypeAlias = Literal["keep_canonical", "keep_highest_confidence", "merge_content"]
 
 
 class PinPayload(WireModel):
@@ -34,6 +36,8 @@ class ConsolidatePayload(WireModel):
     selection: Omittable[Selection] = None
     """Narrows the caller's short-term memories."""
     promote_only: Omittable[bool] = None
+    """Expire nothing. Duplicates are still merged."""
+    limit: Omittable[Positive] = None
 
 
 class ConsolidateResult(WireModel):
@@ -42,6 +46,7 @@ class ConsolidateResult(WireModel):
     expired: list[Text]
     waiting_count: Count
     left_alone: list[LeftAlone]
+    left_alone_count: Count
     has_more: bool
     """Whether the call stopped at its limit, and should be repeated."""
 
@@ -49,7 +54,7 @@ class ConsolidateResult(WireModel):
 class MergePayload(WireModel):
     canonical_id: Text
     duplicate_ids: Annotated[list[Text], Field(min_length=1, max_length=1000)]
-    strategy: Omittable[Literal["keep_canonical", "keep_highest_confidence", "merge_content"]] = None
+    strategy: Omittable[SurvivorStrategy] = None
     reason: Omittable[Text] = None
 
 
@@ -63,12 +68,17 @@ class ExpireMatchingPayload(WireModel):
     selection: Selection
     dry_run: Omittable[bool] = None
     reason: Omittable[Text] = None
+    limit: Omittable[Positive] = None
+    pagination_token: Omittable[Text] = None
 
 
 class ExpireMatchingResult(WireModel):
     memory_ids: list[Text]
     left_alone: list[LeftAlone]
+    left_alone_count: Count
     has_more: bool
+    next_token: Omittable[Text] = None
+    """With `has_more`. A dry run needs it to go on; a real one can also just be repeated."""
 
 
 _ROLES: tuple[Role, ...] = ("agent", "reviewer", "admin")

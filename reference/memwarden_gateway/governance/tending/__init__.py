@@ -1,0 +1,1 @@
+"""Keeping a store tidy: pins, merging, expiry by rule and consolidation."""

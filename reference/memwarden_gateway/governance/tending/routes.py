@@ -1,0 +1,16 @@
+"""The operation behind each of this topic's routes."""
+
+from memwarden.protocol import _tending as endpoints
+
+from ..operation import Handlers
+from .consolidating import consolidate
+from .expiring import expire_matching
+from .folding import merge
+from .pinning import pin
+
+HANDLERS: Handlers = {
+    endpoints.PIN: pin,
+    endpoints.MERGE: merge,
+    endpoints.EXPIRE_MATCHING: expire_matching,
+    endpoints.CONSOLIDATE: consolidate,
+}
