@@ -31,6 +31,7 @@ from .access.door import Door
 from .access.keyring import Keyring
 from .access.performing import WatchfulPerformer
 from .access.permissions import as_admitted, route_refusal
+from .access.sessions import Sessions
 from .adoption.adopting import adopt
 from .batch import write_batch
 from .doctor.rounds import doctor
@@ -102,6 +103,7 @@ class Gateway:
         self.metrics = Metrics()
         self.performer = WatchfulPerformer(services, self.metrics)
         self._door = Door(services, self.performer)
+        self.sessions = Sessions(services, keyring, self._door, self.performer)
         runner = TaskRunner(services, self.performer)
         self._polls = TaskPolls(services, self.performer, runner, self._turn_away)
         self.close = runner.stop

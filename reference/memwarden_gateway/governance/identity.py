@@ -34,6 +34,8 @@ class Identity:
     requests_per_minute: int | None = None
     problem: str | None = None
     """Why it is turned away, where the caller may know."""
+    is_veiled: bool = False
+    """It is shown no confidential or restricted content, whatever policy allows."""
 
     @property
     def bindings(self) -> list[str]:

@@ -22,6 +22,7 @@ from ..ledger.events import Event
 from ..ledger.shelved import Stamp
 from ..ledger.store import Ledger
 from ..policy import AccessRequest, PolicyHook, Question
+from ..policy.cedar import MEMORY_LABELS
 from ..policy.hook import MemoryFacts, denial
 from ..settings import Settings
 from . import reach
@@ -30,6 +31,7 @@ from .draft import Draft
 from .identity import ANONYMOUS, Caller
 from .meaning.service import Meaning
 from .recall.shelves import Shelves
+from .veil import veiled
 from .views import present, render
 
 T = TypeVar("T")
@@ -233,10 +235,19 @@ class Operation:
             findings=self.findings,
         )
         try:
-            return self.policy.decide(asked)
+            decision = self.policy.decide(asked)
         except Exception as error:
             log.error("the policy hook failed", cause=type(error).__name__)
             return denial("policy_error", [])
+        if caller.identity.is_veiled and question == "view" and entry:
+            return veiled(decision, entry.sensitivity)
+        return decision
+
+    @property
+    def labels_read(self) -> tuple[str, ...]:
+        """Memories that agree in these labels get the same decisions."""
+        labels: tuple[str, ...] = getattr(self.policy, "labels_read", MEMORY_LABELS)
+        return (*labels, "sensitivity") if self.caller.identity.is_veiled and "sensitivity" not in labels else labels
 
     def require(self, question: Question, entry: Entry | None = None) -> AccessDecision:
         decision = self.event.decision = self.decide(question, entry)

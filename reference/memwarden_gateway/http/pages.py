@@ -19,6 +19,7 @@ from ..governance.gateway import Gateway
 from ..governance.identity import ADMIN, ANONYMOUS, unauthenticated
 from . import replies
 from .api_docs import ApiDocs
+from .console_route import ConsoleRoute
 from .requests import credential_of
 
 
@@ -78,6 +79,7 @@ def create_pages(gateway: Gateway, posted_paths: Collection[str], is_stopping: C
     }
     handlers: dict[Any, Any] = {MGPError: refused, HTTPException: no_such_route}
     routes = [Route(path, page) for path, page in pages.items()]
+    routes += ConsoleRoute(gateway).routes()
     app = Starlette(routes=[*routes, *ApiDocs(handlers).routes()], exception_handlers=handlers)
     app.router.redirect_slashes = False
     return app

@@ -7,6 +7,7 @@ from functools import partial
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
+from ... import sign_in_links
 from ...clock import Clock
 from ...ledger import api_keys
 from ...ledger.api_keys import KeyRow
@@ -44,6 +45,7 @@ class Keyring:
             (settings.bearer_token, Identity("bearer-token", "agent")),
         ]
         self._keys = [(key.encode(), identity) for key, identity in keys if key]
+        self._admin_key = admin_key
         self._without_key = ANONYMOUS if settings.auth_mode == "off" else UNKNOWN
         self._ledger = ledger
         self._clock = clock
@@ -66,6 +68,16 @@ class Keyring:
         if key.startswith(_SECRET_PREFIX):
             return await self._stored(secret_hash)
         return await self._tokens.identify(key) if self._tokens else UNKNOWN
+
+    async def recognise(self, secret_hash: bytes) -> Identity:
+        """`identify`, for a key of which only the SHA-256 was kept."""
+        for known, identity in self._keys:
+            if hmac.compare_digest(sha256(known).digest(), secret_hash):
+                return identity
+        return ADMIN if secret_hash in self.other_admins else await self._stored(secret_hash)
+
+    def link_made_at(self, link_token: str) -> int | None:
+        return sign_in_links.made_at(link_token, self._admin_key)
 
     async def _stored(self, secret_hash: bytes) -> Identity:
         if (moment := time.monotonic()) >= self._recent_until:

@@ -5,7 +5,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...policy.cedar import MEMORY_LABELS
 from .. import reach
 from ..criteria import Criteria
 from ..operation import Operation
@@ -30,7 +29,7 @@ class Sight(NamedTuple):
 
     @classmethod
     def of(cls, op: Operation, criteria: Criteria, shelf: Shelf) -> Self:
-        labels_read = getattr(op.policy, "labels_read", MEMORY_LABELS)
+        labels_read = op.labels_read
         examples = shelf.grouped(*labels_read).examples
         if len(examples) > _MOST_JUDGED:
             labels_read = tuple(dict.fromkeys([*labels_read, "sensitivity"]))
