@@ -75,9 +75,10 @@ class OneByOne:
 
 
 async def _require_as_selected(op: Operation, entry: Entry) -> None:
-    key_id = op.caller.identity.key_id
-    if key_id and await op.rely_on(partial(api_keys.has_lapsed, tenant=op.tenant, key_id=key_id, now=op.now)):
-        raise unauthenticated(LAPSED_KEY)
+    if key_id := op.caller.identity.key_id:
+        has_lapsed = await op.rely_on(partial(api_keys.has_lapsed, tenant=op.tenant, key_id=key_id, now=op.now))
+        if has_lapsed:
+            raise unauthenticated(LAPSED_KEY)
     if overclaim := op.caller.overclaim():
         raise overclaim
     present = await op.entry(entry.memory_id)

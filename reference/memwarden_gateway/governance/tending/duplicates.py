@@ -1,11 +1,12 @@
 """Finds the memory that makes a short-term one needless."""
 
 from collections.abc import Container
+from functools import partial
 
 from memwarden.protocol import Memory
 
+from ...ledger import marks
 from ...ledger.catalog import Entry
-from ..extensions import TIER
 from ..operation import Operation
 from ..replay import canonical_json
 from ..versions import Version
@@ -13,13 +14,15 @@ from ..versions import Version
 
 async def keeper_of(op: Operation, duplicate: Version, waiting: Container[str]) -> Entry | None:
     """One of the same subject, scope, type and content, that is long-term or among those `waiting`."""
-    for twin in await op.active_by("statement_hash", duplicate.entry.statement_hash):
-        if _can_stand_for(twin, duplicate.entry, op.now) and op.decide("view", twin).decision != "deny":
-            memory = (await op.load_intact([twin])).get(twin.memory_id)
+    alike = await op.active_by("statement_hash", duplicate.entry.statement_hash)
+    twins = {twin.memory_id: twin for twin in alike if _can_stand_for(twin, duplicate.entry, op.now)}
+    marked = await op.read(partial(marks.get_many, tenant=op.tenant, ids=twins)) if twins else {}
+    for name, twin in twins.items():
+        is_staying = name in waiting or not marked.get(name, marks.UNMARKED).is_short_term
+        if is_staying and op.decide("view", twin).decision != "deny":
+            memory = (await op.load_intact([twin])).get(name)
             if memory and _trimmed(memory) == _trimmed(duplicate.memory):
-                is_long_term = (memory.extensions or {}).get(TIER) != "short_term"
-                if is_long_term or twin.memory_id in waiting:
-                    return twin
+                return twin
     return None
 
 

@@ -5,7 +5,7 @@ from typing import get_args
 from memwarden.protocol import Memory, ReturnMode
 from memwarden.protocol._tending import MergePayload, MergeResult
 
-from ...contract.problems import invalid
+from ...contract.problems import invalid, over_limit
 from ...contract.validation import conform
 from ...ledger.catalog import Entry
 from .. import reach
@@ -36,7 +36,9 @@ async def merge(op: Operation, payload: MergePayload) -> MergeResult:
 
     await op.read_ahead(ids)
     entries = [await _mergeable(op, memory_id) for memory_id in ids]
-    survivor = entries[0]
+    settings, survivor = op.services.settings, entries[0]
+    if sum(entry.size for entry in entries) > settings.max_body_bytes:
+        raise over_limit("payload.duplicate_ids", "max_body_bytes", settings.max_body_bytes, "bytes of memories")
     if payload.strategy == "keep_highest_confidence":
         survivor = min(entries, key=lambda entry: (-confidence_of(entry), entry.created_at, entry.first_sequence))
     op.event.target = survivor.memory_id
@@ -51,6 +53,8 @@ async def merge(op: Operation, payload: MergePayload) -> MergeResult:
     if payload.strategy == "merge_content":
         sources = [Version(loser, await op.load(loser)) for loser in losers]
         memory = conform(Memory, joined(current.memory, [each.memory for each in sources]) | labelled, "merged")
+        if len(memory.derived_from or ()) > settings.max_batch_items:
+            raise over_limit("merged.derived_from", "max_batch_items", settings.max_batch_items, "items")
         merged = await save_update(op, current, memory)
         for source in sources:
             _require_joinable(op, merged, source)
