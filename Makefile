@@ -6,7 +6,7 @@ REFERENCE := .venv-reference/.installed
 LETTA := .venv-letta/.installed
 COGNEE := .venv-cognee/.installed
 
-.PHONY: run install test test-vendors lint format contract bench
+.PHONY: run install test test-vendors soak lint format contract bench
 
 run: $(INSTALLED)
 	$(BIN)/memwarden serve $(ARGS)
@@ -19,6 +19,10 @@ test: $(INSTALLED) $(REFERENCE)
 # The tests that are too heavy for make test. Letta's need pgvector: see docs/backends/letta.md.
 test-vendors: $(INSTALLED) $(REFERENCE) $(LETTA) $(COGNEE)
 	$(BIN)/pytest -m vendors $(ARGS)
+
+# The long runs of tests/proof.
+soak: $(INSTALLED)
+	$(BIN)/pytest -m soak -s $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
