@@ -162,8 +162,8 @@ def test_no_route_forgets_a_check(start_gateway, adapter, tmp_path):
             *steps, event = admin.events(request_id=request_id)
             assert not steps or (status == 200 and endpoint.name.startswith("ext/")), request_id
             assert event["decision"]["decision"] == ("allow" if status == 200 else "deny"), request_id
-            is_dry_run = payload.get("dry_run") or "apply" in endpoint.payload.model_fields
-            assert event["action"] in (endpoint.action, "read" if is_dry_run else None), request_id
+            only_reads = payload.get("dry_run") or {"apply", "with_total"} & {*endpoint.payload.model_fields}
+            assert event["action"] in (endpoint.action, "read" if only_reads else None), request_id
 
         payload = payload_for(endpoint, owner, admin)
         stored = gateway.sql("SELECT * FROM catalog ORDER BY memory_id")
