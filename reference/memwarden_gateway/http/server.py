@@ -34,13 +34,17 @@ _ALLOCATIONS_PER_COLLECTION = 100_000
 log = structlog.get_logger()
 
 
-def serve(settings: Settings) -> None:
+def serve(settings: Settings, greet: Callable[[str], None] | None = None) -> None:
+    """`greet` is given the address once the gateway is ready, in place of the usual announcement."""
     configure_logging(settings)
     with _listen(settings) as listener:
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         url = f"http://{host}:{listener.getsockname()[1]}"
 
         def announce() -> None:
+            if greet:
+                greet(url)
+                return
             log.info("Memwarden is listening", url=url, adapter=settings.adapter, data_dir=str(settings.data_dir))
 
         if settings.workers == 1:
