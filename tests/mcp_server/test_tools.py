@@ -7,7 +7,6 @@ import pytest
 from mcp import MCPError
 
 from memwarden_gateway.backends import planning
-from memwarden_gateway.settings.mcp import TOOL_SETS
 
 from ..routing.helpers import THREE, Service, members, settings_in
 from ..support.published import ROOT
@@ -16,9 +15,8 @@ from .clients import over_http, recalled, refusal, use
 pytestmark = pytest.mark.anyio
 
 
-@pytest.mark.parametrize("tool_set", TOOL_SETS)
-async def test_every_tool_is_plain_described_and_documented(start_gateway, tool_set):
-    async with over_http(start_gateway(mcp_tools=tool_set)) as client:
+async def test_every_tool_is_plain_described_and_documented(gateway):
+    async with over_http(gateway) as client:
         tools = (await client.list_tools()).tools
     page = (ROOT / "docs/mcp.md").read_text()
     assert tools

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 from typing import Annotated, TypeAlias
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import typer
 
@@ -26,12 +26,15 @@ Subject: TypeAlias = Annotated[str | None, typer.Option(envvar="MGP_SUBJECT", he
 Agent: TypeAlias = Annotated[
     str | None, typer.Option(envvar="MGP_AGENT", help="The agent to act as. Default: memwarden-mcp.")
 ]
+Project: TypeAlias = Annotated[
+    str | None, typer.Option(help="The project of the ai-memory tools. Default: the working folder's name.")
+]
 Tools: TypeAlias = Annotated[
     str | None, typer.Option(help=f"The tool set. One of {', '.join(TOOL_SETS)}. Default: memwarden.")
 ]
 
 _KEY_PLACEHOLDER = "YOUR_KEY"
-_IN_A_SNIPPET = ("data_dir", "mcp_tools", "mcp_subject", "mcp_agent", "mcp_tenant")
+_IN_A_SNIPPET = ("data_dir", "mcp_tools", "mcp_subject", "mcp_agent", "mcp_tenant", "mcp_project")
 
 
 @app.callback(invoke_without_command=True)
@@ -45,6 +48,7 @@ def mcp(
     data_dir: DataDir = None,
     config: Config = None,
     tools: Tools = None,
+    project: Project = None,
 ) -> None:
     """Serve memory to an MCP client on standard input and output."""
     if context.invoked_subcommand:
@@ -52,8 +56,7 @@ def mcp(
             fail(f"options go after `{context.invoked_subcommand}`.", 2)
         return
     url = _gateway_url(url, data_dir)
-    settings = _settings(config, data_dir, subject, tenant, agent, tools)
-    subject = _required_subject(settings)
+    settings = _settings(config, data_dir, subject, tenant, agent, tools, project)
     if not url and _was_typed(context, "api_key"):
         fail("--api-key needs --url. A process that opens the data folder takes no key.", 2)
     if url and api_key and not fits_a_header(api_key):
@@ -63,15 +66,22 @@ def mcp(
 
     from ..http.logs import configure_logging
     from ..mcp_server import stdio
+    from ..mcp_server.naming import Named
+    from ..mcp_server.server import load_tool_set
 
-    headers = {AS_AGENT_HEADER: "true"}
+    chosen = load_tool_set(settings.mcp_tools)
+    if chosen.whose == "user":
+        _require_subject(settings)
+    named = Named.by(settings).over(Named(project=Path.cwd().name))
+    bounds = {"user": settings.mcp_subject, "agent": named.agent} if chosen.whose == "agent" else {}
+    headers = {AS_AGENT_HEADER: urlencode({name: value for name, value in bounds.items() if value}) or "true"}
     if settings.mcp_tenant and fits_a_header(settings.mcp_tenant):
         headers[settings.tenant_header] = settings.mcp_tenant
     if api_key:
         headers["X-MGP-API-Key"] = api_key
     configure_logging(settings)
     try:
-        stdio.serve(settings, subject, AsyncMGPClient(url, api_key=api_key, headers=headers) if url else None)
+        stdio.serve(settings, chosen, named, AsyncMGPClient(url, api_key=api_key, headers=headers) if url else None)
     except SettingsError as error:
         fail(str(error), 2)
 
@@ -87,6 +97,7 @@ def print_config(
     data_dir: DataDir = None,
     config: Config = None,
     tools: Tools = None,
+    project: Project = None,
     http: Annotated[bool, typer.Option("--http", help="Connect to the gateway's /mcp, starting no process.")] = False,
     with_key: Annotated[bool, typer.Option("--with-key", help="Print --api-key, not a placeholder for it.")] = False,
 ) -> None:
@@ -100,12 +111,15 @@ def print_config(
         fail("--url holds a credential, which only --with-key prints.", 2)
     if with_key and not (url and (api_key or "@" in url)):
         fail("--with-key needs --url and --api-key.", 2)
-    settings = _settings(config, data_dir, subject, tenant, agent, tools)
+    settings = _settings(config, data_dir, subject, tenant, agent, tools, project)
     clients = [client] if client else list(Client)
+    from ..mcp_server.server import load_tool_set
+
+    needs_subject = not settings.mcp_subject and load_tool_set(settings.mcp_tools).whose == "user"
     # Over HTTP the key or the gateway may name the subject. Claude Desktop's file can only start a process.
-    if not http or client is Client.CLAUDE_DESKTOP:
-        _required_subject(settings)
-    elif not settings.mcp_subject and not client:
+    if needs_subject and (not http or client is Client.CLAUDE_DESKTOP):
+        _require_subject(settings)
+    elif needs_subject and not client:
         clients.remove(Client.CLAUDE_DESKTOP)
         warn("Claude Desktop is left out, since it needs --subject.")
     key = (api_key if with_key else _KEY_PLACEHOLDER) if url and api_key else None
@@ -152,8 +166,9 @@ def _settings(
     tenant: str | None,
     agent: str | None,
     tools: str | None,
+    project: str | None,
 ) -> Settings:
-    named = {"subject": subject, "tenant": tenant, "agent": agent, "tools": tools}
+    named = {"subject": subject, "tenant": tenant, "agent": agent, "tools": tools, "project": project}
     flags = {f"mcp_{name}": value for name, value in named.items()}
     try:
         return load_settings({"data_dir": data_dir, **flags}, os.environ, file)
@@ -161,5 +176,6 @@ def _settings(
         fail(str(error).replace("--mcp-", "--"), 2)
 
 
-def _required_subject(settings: Settings) -> str:
-    return settings.mcp_subject or fail("say whose memory this is, with --subject or MGP_SUBJECT.", 2)
+def _require_subject(settings: Settings) -> None:
+    if not settings.mcp_subject:
+        fail("say whose memory this is, with --subject or MGP_SUBJECT.", 2)

@@ -11,7 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from ..mcp_server.headers import AGENT_HEADER, SUBJECT_HEADER
+from ..mcp_server.headers import AGENT_HEADER, PROJECT_HEADER, SUBJECT_HEADER
 from ..settings import Settings
 
 _NAME = "memwarden"
@@ -65,7 +65,7 @@ def _stdio_entry(setup: Setup) -> dict[str, Any]:
     options = {
         **({"--url": setup.url} if setup.url else {"--data-dir": setup.settings.data_dir.absolute()}),
         "--config": setup.file and setup.file.absolute(),
-        **{f"--{name}": setup.given(f"mcp_{name}") for name in ("subject", "tenant", "agent", "tools")},
+        **{f"--{name}": setup.given(f"mcp_{name}") for name in ("subject", "tenant", "agent", "tools", "project")},
     }
     arguments += ["mcp", *(word for flag, value in options.items() if value for word in (flag, str(value)))]
     return {"command": command, "args": arguments, **({"env": {"MGP_API_KEY": setup.key}} if setup.key else {})}
@@ -77,6 +77,7 @@ def _http_entry(setup: Setup) -> dict[str, Any]:
         SUBJECT_HEADER: setup.given("mcp_subject"),
         setup.settings.tenant_header: setup.given("mcp_tenant"),
         AGENT_HEADER: setup.given("mcp_agent"),
+        PROJECT_HEADER: setup.given("mcp_project"),
     }
     headers = {name: value for name, value in named.items() if value}
     for name, value in headers.items():

@@ -61,6 +61,12 @@ class Identity:
         """For calls that a model makes. An auditor would gain by it, and so stays one."""
         return replace(self, role="agent") if self.role in ("admin", "reviewer") else self
 
+    def held_to(self, subject: tuple[str, str] | None, agent: str | None) -> "Identity":
+        """Adds the bindings that it lacks. Beside a credential's subject, an agent would open that agent's memories."""
+        if self.role != "agent" or self.subject:
+            return self
+        return replace(self, subject=subject, agent=self.agent or agent)
+
     def lapsed(self, problem: str = LAPSED_KEY) -> "Identity":
         return Identity(self.credential, None, tenant=self.tenant, problem=problem)
 

@@ -6,7 +6,7 @@ handling, so a framework's layers would only add to the cost of every request.
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from starlette.requests import ClientDisconnect
@@ -20,7 +20,7 @@ from ..governance.gateway import Gateway
 from ..governance.identity import UNKNOWN, Identity, unauthenticated
 from ..governance.performer import internal_error
 from ..mcp_server.headers import AS_AGENT_HEADER
-from . import mcp_route, replies
+from . import dialect_route, mcp_route, replies
 from .browser_guard import browser_refusal
 from .pages import create_pages
 from .request_log import RequestLog, answering
@@ -29,6 +29,7 @@ from .requests import (
     STRANGERS_BODY_BYTES,
     Headers,
     body_of,
+    bounds_in,
     credential_of,
     parse,
     request_id_of,
@@ -49,14 +50,14 @@ class Application:
         self._gateway = gateway
         self._log = log
         self._mcp = mcp_route.McpRoute(gateway)
+        self._dialects = dialect_route.DialectRoute(gateway)
         self._pages = create_pages(gateway, _POSTED, is_stopping)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
         if refusal := browser_refusal(headers, self._gateway.settings):
             reply = replies.failure(refusal)
-        elif scope["method"] == "POST" and scope["path"] in _POSTED:
-            respond = self._respond_in_mcp if scope["path"] == mcp_route.PATH else self._respond
+        elif respond := self._responder(scope):
             try:
                 reply = await respond(scope, receive, headers)
             except ClientDisconnect:
@@ -65,6 +66,11 @@ class Application:
             await self._pages(scope, receive, send)
             return
         await reply.send(send)
+
+    def _responder(self, scope: Scope) -> Callable[[Scope, Receive, Headers], Awaitable[replies.Reply]] | None:
+        if scope["method"] == "POST" and scope["path"] in _POSTED:
+            return self._respond_in_mcp if scope["path"] == mcp_route.PATH else self._respond
+        return self._respond_in_dialect if scope["path"].startswith(dialect_route.PREFIXES) else None
 
     async def _respond(self, scope: Scope, receive: Receive, headers: Headers) -> replies.Reply:
         gateway, settings, started = self._gateway, self._gateway.settings, time.perf_counter()
@@ -76,7 +82,7 @@ class Application:
             try:
                 identity = await gateway.identify(credential_of(headers))
                 if _AS_AGENT in headers:
-                    identity = identity.as_agent()
+                    identity = identity.as_agent().held_to(*bounds_in(headers[_AS_AGENT]))
             except MGPError as error:
                 unchecked = error
                 gateway.metrics.count_failure(operation, error)
@@ -104,6 +110,12 @@ class Application:
         started = time.perf_counter()
         reply, identity = await self._mcp.respond(scope, receive, headers)
         self._note("mcp", reply, None, identity, started)
+        return reply
+
+    async def _respond_in_dialect(self, scope: Scope, receive: Receive, headers: Headers) -> replies.Reply:
+        started = time.perf_counter()
+        operation, reply, identity = await self._dialects.respond(scope, receive, headers)
+        self._note(operation, reply, None, identity, started)
         return reply
 
     def _note(self, operation: str, reply: replies.Reply, document: Any, identity: Identity, started: float) -> None:

@@ -8,20 +8,19 @@ from pydantic_core import from_json, to_json
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope
 
-from memwarden import InvalidObjectError, MGPError
+from memwarden import MGPError
 
 from ..governance.gateway import Gateway
-from ..governance.identity import NOBODY, UNKNOWN, Identity, unauthenticated
+from ..governance.identity import UNKNOWN, Identity, unauthenticated
 from ..governance.performer import internal_error
 from ..ids import new_key
-from ..mcp_server.headers import AGENT_HEADER, SUBJECT_HEADER
+from ..mcp_server.in_process import InProcess
+from ..mcp_server.naming import Named
 from ..settings import Settings
 from . import replies
-from .requests import LIGHT_BODY_BYTES, STRANGERS_BODY_BYTES, Headers, body_of, credential_of, id_in, tenant_of
+from .requests import LIGHT_BODY_BYTES, STRANGERS_BODY_BYTES, Headers, body_of, credential_of, named_in
 
 if TYPE_CHECKING:
-    from ..mcp_server.in_process import InProcess
-    from ..mcp_server.memories import Memories
     from ..mcp_server.streamable import Streamable
 
 PATH = "/mcp"
@@ -55,12 +54,11 @@ class McpRoute:
         gateway, settings = self._gateway, self._gateway.settings
         async with self._loading:
             self._streamable = self._streamable or await asyncio.to_thread(_load, settings)
-        from ..mcp_server.in_process import InProcess
-
-        send = InProcess(gateway, identity, tenant_of(scope, headers, settings), len(body) > LIGHT_BODY_BYTES)
-        subject, agent = (id_in(name, scope, headers, settings) for name in (SUBJECT_HEADER, AGENT_HEADER))
+        named = named_in(scope, headers, settings)
+        send = InProcess(gateway, identity, named.tenant, len(body) > LIGHT_BODY_BYTES)
+        memories = partial(send.memories, self._streamable.whose, named, Named.by(settings))
         # A stranger's tool call goes as far as the gateway's door, which records it.
-        status, answer = await self._streamable.answer(scope, body, partial(_memories, send, subject, agent))
+        status, answer = await self._streamable.answer(scope, body, memories)
         if identity.role is None or not send.was_used:
             gateway.admit_unrecorded(identity)
         return replies.Reply(f"req_{new_key()}", status, answer)
@@ -70,23 +68,6 @@ def _load(settings: Settings) -> "Streamable":
     from ..mcp_server.streamable import Streamable
 
     return Streamable(settings)
-
-
-def _memories(send: "InProcess", subject: str | None, agent: str | None) -> "Memories":
-    """A header that disagrees with the credential is passed on, so that the gateway refuses and records it."""
-    from ..mcp_server.memories import Memories
-
-    identity, settings = send.identity, send.gateway.settings
-    kind, bound = identity.subject or ("user", None)
-    subject = subject or bound or settings.mcp_subject or (None if identity.role else NOBODY)
-    if subject is None:
-        message = (
-            f"Nothing says whose memory this is. Set the {SUBJECT_HEADER} header in the client's configuration, "
-            "use a key that is bound to a subject, or start the gateway with --mcp-subject."
-        )
-        raise InvalidObjectError(message, {"reason": "no_subject"})
-    tenant = identity.tenant or send.header_tenant or settings.mcp_tenant
-    return Memories(send, {"kind": kind, "id": subject}, agent or identity.agent or settings.mcp_agent, tenant)
 
 
 def _failure(error: MGPError, body: bytes) -> replies.Reply:

@@ -1,6 +1,7 @@
 """MGP envelopes as HTTP responses."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -25,6 +26,7 @@ class Reply(NamedTuple):
     reason: str | None = None
     """Why it was refused, for the log."""
     retry_after: int | None = None
+    own_headers: Sequence[tuple[bytes, bytes]] = ()
 
     async def send(self, send: Send) -> None:
         await send({"type": "http.response.start", "status": self.status, "headers": self._headers()})
@@ -38,6 +40,8 @@ class Reply(NamedTuple):
     def _headers(self) -> list[tuple[bytes, bytes]]:
         echoed = _UNFIT_FOR_A_HEADER.sub(lambda found: quote(found[0]), self.request_id)[:_LONGEST_HEADER]
         headers = [*_ON_EVERY_REPLY, (b"content-length", b"%d" % len(self.body)), (b"mgp-request-id", echoed.encode())]
+        if self.own_headers:
+            headers = list(dict([*headers, *self.own_headers]).items())
         if self.retry_after:
             headers.append((b"retry-after", b"%d" % self.retry_after))
         return [*headers, (b"www-authenticate", b"Bearer")] if self.status == 401 else headers

@@ -2,12 +2,15 @@
 
 import json
 from typing import Any, TypeAlias
+from urllib.parse import parse_qsl
 
 from pydantic_core import from_json
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope
 
 from ..contract.problems import invalid, over_limit
+from ..mcp_server.headers import AGENT_HEADER, PROJECT_HEADER, SUBJECT_HEADER
+from ..mcp_server.naming import Named
 from ..settings import Settings
 
 Headers: TypeAlias = dict[bytes, bytes]
@@ -26,6 +29,18 @@ def credential_of(headers: Headers) -> bytes | None:
 
 def tenant_of(scope: Scope, headers: Headers, settings: Settings) -> str | None:
     return id_in(settings.tenant_header, scope, headers, settings)
+
+
+def named_in(scope: Scope, headers: Headers, settings: Settings) -> Named:
+    names = (settings.tenant_header, SUBJECT_HEADER, AGENT_HEADER, PROJECT_HEADER)
+    tenant, subject, agent, project = (id_in(name, scope, headers, settings) for name in names)
+    return Named({"kind": "user", "id": subject} if subject else None, agent, tenant, project)
+
+
+def bounds_in(as_agent: bytes) -> tuple[tuple[str, str] | None, str | None]:
+    """The subject and the agent that a value of `MGP-As-Agent` holds a call to."""
+    bounds = dict(parse_qsl(as_agent.decode("latin-1")))
+    return ("user", bounds["user"]) if "user" in bounds else None, bounds.get("agent")
 
 
 def id_in(header_name: str, scope: Scope, headers: Headers, settings: Settings) -> str | None:

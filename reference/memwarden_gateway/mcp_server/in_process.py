@@ -1,6 +1,6 @@
 """Sends a tool's calls to a gateway in this process."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from memwarden import MGPError
@@ -9,8 +9,10 @@ from memwarden.protocol import Json
 from memwarden.protocol._endpoint import Endpoint
 
 from ..governance.gateway import Gateway
-from ..governance.identity import Identity
+from ..governance.identity import NOBODY, Identity
 from ..governance.performer import internal_error
+from .memories import Memories
+from .naming import Named, Whose
 
 
 @dataclass
@@ -20,6 +22,21 @@ class InProcess:
     header_tenant: str | None
     is_large: bool = False
     was_used: bool = False
+
+    def memories(self, whose: Whose, named: Named, settings: Named | None = None) -> Memories:
+        """A name that disagrees with the credential is passed on, so that the gateway refuses and records it."""
+        identity = self.identity
+        kind, bound = identity.subject or ("user", None)
+        if named.subject:
+            named = replace(named, subject={**named.subject, "kind": kind})
+        by_credential = Named({"kind": kind, "id": bound} if bound else None, identity.agent)
+        by_stranger = Named() if identity.role else Named({"kind": kind, "id": NOBODY}, project=NOBODY)
+        named = Named(tenant=identity.tenant).over(named).over(by_credential).over(settings or Named())
+        memories = named.over(by_stranger).memories(self, whose)
+        subject = (memories.bound_subject["kind"], memories.bound_subject["id"]) if memories.bound_subject else None
+        self.identity = held = identity.held_to(subject, memories.bound_agent)
+        is_enforced = held.role is None or (held.subject, held.agent) == (subject, memories.bound_agent)
+        return replace(memories, are_bounds_enforced=is_enforced)
 
     async def __call__(self, endpoint: Endpoint[Any], context: Json, payload: Json) -> Json:
         self.was_used = True

@@ -213,4 +213,5 @@ TOOL_SET = ToolSet(
             is_destructive=True,
         ),
     ],
+    runs_in_order=False,
 )

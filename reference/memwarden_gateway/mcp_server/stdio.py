@@ -14,47 +14,53 @@ from mcp.server.stdio import stdio_server
 from memwarden import AsyncMGPClient
 
 from ..settings import Settings
-from .memories import Memories, Send, over_http
+from .answering import answering_all
+from .memories import Memories, over_http
+from .naming import Named, Whose
 from .server import create_server
+from .tools import ToolSet
 
 
-def serve(settings: Settings, subject: str, client: AsyncMGPClient | None) -> None:
+def serve(settings: Settings, chosen: ToolSet, named: Named, client: AsyncMGPClient | None) -> None:
     """Without a client, it opens the data folder itself."""
     # Whatever else is printed, by a library or as the audit log, now goes to standard error.
     protocol = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n")
     os.dup2(2, 1)
+    opening = _connected(client, chosen.whose, named) if client else _opened(settings, chosen.whose, named)
     with suppress(BrokenPipeError), protocol:
-        asyncio.run(_serve(settings, subject, _connected(client) if client else _opened(settings), protocol))
+        asyncio.run(_serve(chosen, opening, protocol))
 
 
-async def _serve(settings: Settings, subject: str, sender: AbstractAsyncContextManager[Send], protocol: TextIO) -> None:
+async def _serve(chosen: ToolSet, opening: AbstractAsyncContextManager[Memories], protocol: TextIO) -> None:
     requests = _Requests()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: requests.end())
-    async with sender as send:
-        memories = Memories(send, {"kind": "user", "id": subject}, settings.mcp_agent, settings.mcp_tenant)
-        server = create_server(settings.mcp_tools, lambda _: memories)
+    async with opening as memories:
+        server = create_server(chosen, lambda _: memories, asyncio.Lock() if chosen.runs_in_order else None)
         try:
-            async with stdio_server(requests, anyio.wrap_file(protocol)) as (reading, writing):
+            async with (
+                stdio_server(requests, anyio.wrap_file(protocol)) as streams,
+                answering_all(*streams) as (reading, writing),
+            ):
                 await server.run(reading, writing, server.create_initialization_options())
         except* BrokenPipeError:
             pass  # The client has gone without waiting for its answer.
 
 
 @asynccontextmanager
-async def _connected(client: AsyncMGPClient) -> AsyncIterator[Send]:
+async def _connected(client: AsyncMGPClient, whose: Whose, named: Named) -> AsyncIterator[Memories]:
     async with client:
-        yield over_http(client)
+        yield named.memories(over_http(client), whose)
 
 
 @asynccontextmanager
-async def _opened(settings: Settings) -> AsyncIterator[Send]:
+async def _opened(settings: Settings, whose: Whose, named: Named) -> AsyncIterator[Memories]:
     from ..assembly import open_gateway
     from ..governance.identity import DEFAULT_TENANT, Identity
     from .in_process import InProcess
 
     async with open_gateway(settings) as gateway:
-        yield InProcess(gateway, Identity("mcp-stdio", "agent"), settings.mcp_tenant or DEFAULT_TENANT)
+        yield InProcess(gateway, Identity("mcp-stdio", "agent"), named.tenant or DEFAULT_TENANT).memories(whose, named)
 
 
 class _Requests(anyio.AsyncFile[str]):

@@ -8,18 +8,20 @@ from starlette.types import Message, Scope
 
 from ..settings import Settings
 from .memories import Memories
-from .server import Context, create_server
+from .server import Context, create_server, load_tool_set
 
 _MEMORIES = "memwarden.memories"
 
 
 class Streamable:
     def __init__(self, settings: Settings) -> None:
-        self._server = create_server(settings.mcp_tools, _memories_of)
+        chosen = load_tool_set(settings.mcp_tools)
+        self.whose = chosen.whose
+        self._server = create_server(chosen, _memories_of)
         self._limit = settings.max_body_bytes
 
     async def answer(self, scope: Scope, body: bytes, memories: Callable[[], Memories]) -> tuple[int, bytes]:
-        """The status and the body. `memories` is asked for only by a tool call."""
+        """The status and the body. `memories` is asked for only by a tool call or a read."""
         # It never tells of a disconnection, so an exchange runs to its end.
         unread: asyncio.Queue[Message] = asyncio.Queue()
         unread.put_nowait({"type": "http.request", "body": body})

@@ -18,6 +18,9 @@ class McpSettings(BaseModel):
         default="memwarden-mcp", min_length=1, description="The agent that it acts as, if nothing else names one."
     )
     mcp_tenant: str | None = Field(default=None, min_length=1, description="Its tenant, if nothing else names one.")
+    mcp_project: str | None = Field(
+        default=None, min_length=1, description="The project of the ai-memory tools, if nothing else names one."
+    )
 
     @field_validator("mcp_tools")
     @classmethod
