@@ -12,7 +12,6 @@ from memwarden_adapters.calling import call_backend
 from ...clock import format_time
 from ...ledger import census
 from ...ledger.census import DAY
-from ...policy.cedar import MEMORY_LABELS
 from ..operation import Operation
 
 _DAYS = 14
@@ -35,7 +34,7 @@ async def overview(op: Operation, _: OverviewQuery) -> Overview:
 
 
 async def _memories(op: Operation) -> list[MemoryCount]:
-    labels = getattr(op.policy, "labels_read", MEMORY_LABELS)
+    labels = op.labels_read
     groups = await op.read(partial(census.memories, tenant=op.tenant, labels=labels, now=op.now), heavy=True)
     counts: Counter[tuple[str, str]] = Counter()
     for place, group in enumerate(groups, 1):
