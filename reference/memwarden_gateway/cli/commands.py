@@ -11,6 +11,10 @@ from typer.main import get_group
 COMMANDS = {
     "serve": ("serve:serve", "Run the gateway. Flags outrank MGP_* variables, which outrank memwarden.toml."),
     "demo": ("demo:demo", "Try the console on a throwaway gateway with invented data."),
+    "console": (
+        "console:console",
+        "Print a link that signs an admin in to the console. It works once, within 15 minutes.",
+    ),
     "remember": ("memories:remember", "Store a statement."),
     "recall": ("memories:recall", "Search a subject's memories, and those shared across the tenant."),
     "forget": (
@@ -49,6 +53,7 @@ COMMANDS = {
         "recovery:recover",
         "Find what a bad run stored and who saw it, quarantine it, and bring back what it replaced.",
     ),
+    "ai-memory": ("ai_memory:app", "Keep a project's .ai-memory files and agent instructions in step."),
     "audit": ("audit:app", "Read and check the audit log."),
     "keys": ("keys:app", "Create, list and revoke a tenant's API keys."),
     "policy": ("policy:app", "Check a policy, and see why it decides as it does."),

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import typer
 
 from ..admin_key import read_admin_key
+from ..mcp_server.headers import AS_AGENT_HEADER
 from ..settings import Settings, SettingsError, is_loopback, load_settings
 from .output import fail, print_json, warn
 
@@ -64,13 +65,17 @@ class Remote:
     key: str | None
     tenant_header: str
 
-    def client(self, tenant: str | None, timeout: float = 30.0, *, keep_alive: bool = True) -> "MGPClient":
+    def client(
+        self, tenant: str | None, timeout: float = 30.0, *, keep_alive: bool = True, as_agent: bool = False
+    ) -> "MGPClient":
         from memwarden import MGPClient
 
         is_sendable = tenant and tenant.isascii() and tenant.isprintable() and tenant == tenant.strip()
         headers = {self.tenant_header: tenant} if tenant and is_sendable else {}
         if not keep_alive:
             headers["Connection"] = "close"
+        if as_agent:
+            headers[AS_AGENT_HEADER] = "true"
         if self.key:
             # In its api_key mode, mgp-gateway takes no bearer token.
             headers["X-MGP-API-Key"] = self.key

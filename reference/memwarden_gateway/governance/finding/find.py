@@ -7,9 +7,12 @@ from functools import partial
 
 from memwarden.protocol import Json, PartialFailure, SearchPayload
 from memwarden.protocol._finding import FindPayload
+from memwarden_adapters.sql.session import Session
 
 from ...contract.problems import invalid
+from ...ledger import catalog
 from ...ledger.catalog import Entry
+from .. import reach
 from ..content import wire_form
 from ..criteria import Criteria, read_criteria
 from ..matching import Finder
@@ -29,6 +32,9 @@ _OF_A_SEARCH = ("score_kind", "retrieval_mode")
 async def find(op: Operation, payload: FindPayload) -> Rendered:
     if payload.query:
         op.require("search")
+        if op.caller.identity.is_veiled:
+            # Somebody who inspects memories at the console must not make them look used.
+            op.event.action = "read"
     else:
         # A list is no recall. Without ids it can dump a store, as an export can.
         op.event.action = "read"
@@ -36,9 +42,23 @@ async def find(op: Operation, payload: FindPayload) -> Rendered:
     for name in ("newest_first", "with_total") if payload.query else ("turns_before", "turns_after"):
         if getattr(payload, name):
             raise invalid(f"payload.{name}", "cannot go with a query" if payload.query else "needs a query")
+    if payload.with_purged and payload.memory_ids is None:
+        raise invalid("payload.with_purged", "needs memory_ids")
     answer = _ranked if payload.query else _listed
     page = await answer(op, payload, Selector(op, payload), payload.model_dump_json(exclude=_PAGING))
+    if payload.with_purged:
+        page["purged_ids"] = await _purged_among(op, payload.memory_ids or [])
     return Rendered(**{name: value for name, value in page.items() if value is not None})
+
+
+async def _purged_among(op: Operation, ids: Sequence[str]) -> list[str]:
+    def buried(session: Session) -> list[str]:
+        return [each for each in dict.fromkeys(ids) if catalog.buried_in(session, op.tenant, each)]
+
+    candidates = await op.read(buried, heavy=True)
+    stored = await op.entries(candidates)
+    found = {name for name, entry in stored.items() if reach.can_find(op.caller, entry)}
+    return [each for each in candidates if each not in found and await op.was_purged(each)]
 
 
 async def _listed(op: Operation, payload: FindPayload, selector: Selector, asked: str) -> Json:

@@ -57,6 +57,7 @@ class FindPayload(Selection):
     """With one the results are ranked, and count as recalled. Without, they are listed by `created_at`, then id."""
     newest_first: Omittable[bool] = None
     with_total: Omittable[bool] = None
+    with_purged: Omittable[bool] = None
     turns_before: Omittable[_Turns] = None
     turns_after: Omittable[_Turns] = None
     limit: Omittable[Positive] = None
@@ -87,6 +88,8 @@ class FindPage(WireModel):
     results: list[FindResult]
     total: Omittable[Count] = None
     """Of all pages of a list, when asked for."""
+    purged_ids: Omittable[list[Text]] = None
+    """Those of `memory_ids` that were purged within the caller's reach and not written again, when asked for."""
     turns_truncated: Omittable[bool] = None
     next_token: Omittable[Text] = None
     partial_failure: Omittable[PartialFailure] = None
