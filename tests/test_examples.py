@@ -19,6 +19,7 @@ PRINTS = {
     "expiry.py": ["TTL: ['Ana has seat 4A on the flight']\n", "one is expired\n", "the other: []\n"],
     "langgraph_store.py": ["1, ana: Which tea? -> I drink green tea\n", "2, bo: Which tea? -> I don't know\n"],
     "mcp_client.py": ["Over HTTP: Ana lives in Oslo\n", "Forgetting:"],
+    "memorywire_store.py": ["For Ana: ['Ana drinks green tea']\n", "users: 2\n", "recalled: []\nErased: 2\n"],
     "proxy.py": ["The model sees: I live in Oslo\n", "user: I live in Oslo", "</recalled_memory>\n\nWhere do I live?"],
     "quickstart.py": ["Ana lives in Oslo\nBo's agent finds 0\nAfter forgetting: 0\n"],
     "review.py": ["While it is held: []\nOnce approved: Ana is allergic to peanuts\n"],

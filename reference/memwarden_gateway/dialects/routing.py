@@ -30,6 +30,8 @@ class Request:
     """By their names in lower case."""
     body: Any
     """Any JSON value, or None for an empty body."""
+    check_ready: Callable[[], Awaitable[None]]
+    """For a health route. Raises a `BackendError` if storage does not answer."""
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,9 @@ class DialectRoute:
             readable = {name.decode("latin-1"): value.decode("latin-1") for name, value in headers.items()}
             memories = replace(send.memories("agent", named), channel=dialect)
             # A stranger's call goes as far as the gateway's door, which records it.
-            return await route.handle(memories, Request(path, _query_of(scope), readable, document))
+            return await route.handle(
+                memories, Request(path, _query_of(scope), readable, document, gateway.check_ready)
+            )
         finally:
             if identity.role is None or not send.was_used:
                 gateway.admit_unrecorded(identity)

@@ -21,6 +21,8 @@ from memwarden.protocol import Json
 from memwarden.protocol._endpoint import Endpoint
 from memwarden.protocol._finding import FIND
 
+from ..clock import Clock, system_clock
+
 Send: TypeAlias = Callable[[Endpoint[Any], Json, Json], Awaitable[Json]]
 """Takes a policy context and a payload. Returns the reply's data as on the wire, or raises an `MGPError`."""
 
@@ -43,6 +45,8 @@ class Memories:
     """For such a tool set, the subject of the person at work, if one is named."""
     client_name: str | None = None
     """What an MCP client calls itself. At `/mcp`, only a client that repeats it in each request is known."""
+    clock: Clock = system_clock
+    """The gateway's own, where it is in this process."""
 
     def acting_as(self, *, agent: str | None = None, subject: Json | None = None, session: str | None = None) -> Self:
         """What is not named is the bound one. Failing that, the agent stays, and the subject is the agent itself."""

@@ -6,7 +6,10 @@ from pydantic_core import PydanticCustomError
 from .kinds import Choice
 
 # Where each tool set is. Only the one that is chosen is imported.
-TOOL_SETS = {"memwarden": "memwarden_gateway.mcp_server.own_tools:TOOL_SET"}
+TOOL_SETS = {
+    "memwarden": "memwarden_gateway.mcp_server.own_tools:TOOL_SET",
+    "memorywire": "memwarden_gateway.dialects.memorywire.tools:TOOL_SET",
+}
 
 
 class McpSettings(BaseModel):

@@ -1,0 +1,63 @@
+"""The expire operation, over the memories that the agent wrote."""
+
+from memwarden._requests import without_none
+from memwarden.protocol import Json, _tending
+from memwarden.protocol import _endpoints as endpoints
+
+from .agent import Agent
+from .outcomes import Outcomes
+from .records import METADATA, SCORE_FACTOR, STORE, score_factor_of
+from .requests import Expire
+from .selecting import days_before, selection_of
+
+_DEMOTED = 0.25
+
+
+async def expire(agent: Agent, asked: Expire) -> Json:
+    policy, now, outcomes = asked.policy, agent.now, Outcomes()
+    selection = selection_of(agent.id, [policy.type] if policy.type else []) | without_none(
+        creator=agent.id,
+        is_pinned=False,
+        until=days_before(now, policy.older_than_days),
+        confidence_below=policy.confidence_below,
+        not_recalled_after=days_before(now, policy.no_recall_in_days),
+    )
+    if asked.action == "forget":
+        outcomes.done = await _expire_matching(agent, selection, outcomes)
+    else:
+        memories = [view["memory"] for view in await agent.listed(**selection)]
+        if asked.action == "archive":
+            # The mark must go on before the expiry, and must not go on a memory that then stays.
+            due = {*await _expire_matching(agent, selection, outcomes, dry_run=True)}
+            memories = [memory for memory in memories if memory["memory_id"] in due]
+        for memory in memories:
+            with outcomes.of(memory["memory_id"]):
+                await (_demote if asked.action == "demote" else _archive)(agent, memory)
+    answer = {"matched_count": len(outcomes.done), "action_taken": asked.action, "stores": [STORE]}
+    return answer | outcomes.shortfall(agent.failures)
+
+
+async def _expire_matching(agent: Agent, selection: Json, outcomes: Outcomes, *, dry_run: bool = False) -> list[str]:
+    ids: list[str] = []
+    asked, token = {"selection": agent.reach | selection, "dry_run": dry_run}, None
+    while True:
+        result = await agent.memories.call(_tending.EXPIRE_MATCHING, **asked, pagination_token=token)
+        ids += result["memory_ids"]
+        outcomes.left_alone += result["left_alone"]
+        if not (token := result.get("next_token")):
+            return ids
+
+
+async def _demote(agent: Agent, memory: Json) -> None:
+    if score_factor_of(memory) > _DEMOTED:
+        await _extend(agent, memory, {SCORE_FACTOR: _DEMOTED})
+
+
+async def _archive(agent: Agent, memory: Json) -> None:
+    await _extend(agent, memory, {METADATA: {"archived": True}})
+    await agent.acting_for(memory).call(endpoints.EXPIRE, memory_id=memory["memory_id"], reason="archived")
+
+
+async def _extend(agent: Agent, memory: Json, extensions: Json) -> None:
+    patch = {"extensions": extensions}
+    await agent.acting_for(memory).call(endpoints.UPDATE, memory_id=memory["memory_id"], patch=patch)

@@ -1,0 +1,77 @@
+"""memorywire's types and filters as a selection, so that the gateway applies them before any limit."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+from memwarden.protocol import Json
+
+from ...clock import SECOND, format_time
+from .records import AGENT, METADATA, MGP_TYPES, SOURCE_KINDS, TYPE, UNKNOWN_SOURCE
+from .requests import Type
+
+_DAY = 86_400 * SECOND
+_RECORD_FIELDS = ("agent_id", "user_id", "type", "source", "confidence")
+
+
+def field_test(path: Sequence[str], operator: str, value: Any = None) -> Json:
+    return {"path": ["memory", *path], "operator": operator, "value": value}
+
+
+_NOTHING = field_test(["memory_id"], "absent")
+
+
+def selection_of(agent: str, types: Sequence[Type] = (), equalities: Json | None = None) -> Json:
+    """What this agent wrote through memorywire, and what anyone wrote through another protocol."""
+    equalities = equalities or {}
+    wanted = [name for name in types or MGP_TYPES if equalities.get("type", name) == name]
+    where = [test for key, value in equalities.items() for test in _tests(agent, key, value)]
+    writers = [field_test(["extensions", AGENT], "eq", agent), field_test(["extensions", AGENT], "absent")]
+    return {
+        "types": sorted({each for name in wanted or MGP_TYPES for each in MGP_TYPES[name]}),
+        "where": where if wanted else [_NOTHING],
+        "where_any": [list(group) for group in product(writers, *_feelings(wanted))],
+    }
+
+
+def record_part(equalities: Json) -> Json:
+    """The part of a filter that a memory's labels can answer, when its content and extensions are hidden."""
+    return {key: value for key, value in equalities.items() if key in _RECORD_FIELDS}
+
+
+def needs_content(equalities: Json) -> bool:
+    return equalities != record_part(equalities) or equalities.get("type") in ("episodic", "emotional")
+
+
+def days_before(now: int, days: int | None) -> str | None:
+    return None if days is None else format_time(max(now - days * _DAY, 0))
+
+
+def _feelings(wanted: Sequence[Type]) -> list[list[Json]]:
+    """Episodic and emotional memories share an MGP type. To want only one of them is to want either of two tests."""
+    marked = ["extensions", TYPE]
+    if ("episodic" in wanted) == ("emotional" in wanted):
+        return []
+    if "emotional" in wanted:
+        return [[field_test(["type"], "ne", "episodic_event"), field_test(marked, "eq", "emotional")]]
+    return [[field_test(marked, "absent"), field_test(marked, "ne", "emotional")]]
+
+
+def _tests(agent: str, key: str, value: Any) -> list[Json]:
+    match key:
+        case "type":
+            return []
+        case "agent_id":
+            return [] if value == agent else [_NOTHING]
+        case "user_id" if value is None:
+            return [field_test(["subject", "kind"], "ne", "user")]
+        case "user_id":
+            return [field_test(["subject"], "eq", {"kind": "user", "id": value})]
+        case "source" if isinstance(value, str) and value in SOURCE_KINDS:
+            return [field_test(["source", "kind"], "eq", SOURCE_KINDS[value])]
+        case "source":
+            return [
+                field_test(["source"], "eq", {"kind": "external", "ref": UNKNOWN_SOURCE if value is None else value})
+            ]
+    path = [key] if key == "confidence" else ["extensions", METADATA, *key.split(".")]
+    return [field_test(path, "absent" if value is None else "eq", value)]

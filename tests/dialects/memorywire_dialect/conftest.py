@@ -1,0 +1,52 @@
+from uuid import uuid4
+
+import pytest
+from memorywire import Memory
+
+from ...support.servers import ThreadGateway
+from .wire import Wire, store_for
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="package")
+def gateway(tmp_path_factory):
+    gateway = ThreadGateway(tmp_path_factory.mktemp("memorywire") / "data", mcp_tools="memorywire")
+    yield gateway
+    problems = gateway.chain_problems()
+    gateway.stop()
+    assert not problems
+
+
+@pytest.fixture
+def tenant():
+    return uuid4().hex
+
+
+@pytest.fixture
+def wire(gateway, tenant):
+    return Wire(gateway, tenant)
+
+
+@pytest.fixture
+def store(gateway, tenant):
+    return store_for(gateway, tenant)
+
+
+@pytest.fixture
+def memory(store):
+    return Memory("assistant", stores=[store])
+
+
+@pytest.fixture
+def ana(gateway, tenant):
+    """The same agent, through MGP."""
+    return gateway.agent("ana", tenant=tenant)
+
+
+@pytest.fixture
+def admin(gateway, tenant):
+    return gateway.admin(tenant=tenant)
