@@ -6,6 +6,9 @@ import pytest
 
 from memwarden_gateway.governance.mapping import drawing
 
+from ..semantic.endpoint import Endpoint
+from .conftest import POLICY
+
 TOPICS = {
     "tea": ["kettle", "brew", "cup", "leaves", "milk", "pot"],
     "sailing": ["mast", "harbour", "anchor", "tide", "keel", "rope"],
@@ -98,3 +101,25 @@ def test_a_map_of_one_subject_and_of_the_newest(gateway, tenant, ana, admin, mon
         drawn = admin.call("ext/map", **subject).data
         assert ([node["text"] for node in drawn["nodes"]], drawn["is_partial"]) == (shown, is_partial)
     assert list(admin.call("ext/audit/tail", limit=1).data["entries"][-1]["disclosed"].values()) == ["raw"]
+
+
+def test_embeddings_place_what_shares_no_word(start_gateway, request, tmp_path):
+    """The model takes chai for tea and espresso for coffee. The masked memories have vectors too."""
+    request.addfinalizer((endpoint := Endpoint()).close)
+    (policy := tmp_path / "policy.cedar").write_text(
+        POLICY + 'permit (principal, action == Action::"embed_remotely", resource);'
+    )
+    gateway = start_gateway(embedding_model="one", embedding_url=endpoint.url, policy=policy)
+
+    def drawn_with(secret):
+        ana = gateway.agent("ana", tenant=secret)
+        for word in ("tea", "chai", "coffee", "espresso"):
+            ana.write(word, memory_id=word)
+        ana.write(secret, memory_id="masked", sensitivity="confidential")
+        assert len(gateway.sql("SELECT * FROM vectors WHERE tenant = ?", secret)) == 5
+        return gateway.admin(tenant=secret).call("ext/map").data
+
+    drawn = drawn_with("tea")
+    assert drawn == drawn_with("automobile")
+    assert drawn["basis"] == "embeddings"
+    assert edges_of(drawn, "similarity") == {frozenset({"tea", "chai"}), frozenset({"coffee", "espresso"})}

@@ -17,6 +17,8 @@ const addressOf = (node) => `${root.dataset.memory}?${new URLSearchParams({ id: 
 const element = (name, properties) => Object.assign(document.createElement(name), properties);
 
 function linked(map) {
+  // The layout is wide, so an upright screen gets it on its side.
+  if (innerHeight > innerWidth) for (const node of map.nodes) [node.x, node.y] = [node.y, node.x];
   for (const cluster of map.clusters) {
     const name = NAMES[cluster.kind] ?? cluster.terms[0] ?? "Topic";
     Object.assign(cluster, { name, label: cluster.terms.join(" · ") || name, nodes: [], edges: [] });
@@ -34,7 +36,7 @@ function linked(map) {
     for (const end of ["source", "target"]) (edge[end] = map.nodes[edge[end]]).edges.push(edge);
     (map.declared[edge.kind] ?? map.clusters[edge.source.cluster].edges).push(edge);
   }
-  for (const node of map.nodes) node.weight = Math.min(0.55 + 0.11 * node.edges.length, 1.5);
+  for (const node of map.nodes) node.weight = Math.min(0.7 + 0.08 * node.edges.length, 1.5);
   return map;
 }
 

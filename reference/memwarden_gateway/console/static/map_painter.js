@@ -139,11 +139,12 @@ export class Painter {
       // By force, memories without edges scatter, and have no one place to name.
       if (view === "force" && cluster.kind !== "topic") return;
       const { left, right, top } = boxes[number];
-      const isCramped = pen.measureText(cluster.label).width > (2 * cluster.radius + 4) * camera.scale;
+      const fits = (text) => pen.measureText(text).width < (2 * cluster.radius + 5) * camera.scale;
+      const label = [cluster.label, cluster.terms.slice(0, 2).join(" · ")].find(fits) || cluster.name;
       const [x, y] = view === "force" ? middleOf(cluster.nodes) : [(left + right) / 2, top];
       pen.globalAlpha = lit && !cluster.nodes.some((node) => lit.has(node)) ? 0.3 : 1;
       const lift = view === "force" ? -4 : this.radius + 9;
-      write(isCramped ? cluster.name : cluster.label, x * camera.scale + camera.x, y * camera.scale + camera.y - lift, this.text);
+      write(label, x * camera.scale + camera.x, y * camera.scale + camera.y - lift, this.text);
     });
     if (camera.scale < TEXT_FROM_SCALE && (map.nodes.length > 20 || view === "force")) return;
     Object.assign(pen, { font: `11.5px ${this.font}`, globalAlpha: 0.85 });

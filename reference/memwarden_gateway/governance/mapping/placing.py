@@ -15,8 +15,10 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 # Above a half, a disc is denser towards its middle.
 _CORE = 0.68
 _GAP = 0.62
-_WIDE = 1.7
+_WIDE = 1.9
 _TRIED_ANGLES = np.exp(2j * np.pi * np.arange(48) / 48)
+# Discs of one size would otherwise fall into rows.
+_SECOND_DISC = np.exp(-0.45j)
 _POWER_STEPS = 16
 
 
@@ -29,12 +31,13 @@ def centres(sizes: Sequence[int], ties: Matrix) -> Points:
     radii = np.array(list(map(radius_of, sizes)))
     radii += _GAP * radii.mean() / 2
     placed = np.zeros(len(sizes), np.complex128)
-    for disc in range(1, len(sizes)):
+    placed[1:2] = radii[:2].sum() * _SECOND_DISC
+    for disc in range(2, len(sizes)):
         others, reach = placed[:disc], radii[:disc] + radii[disc]
         tried = (others[:, None] + reach[:, None] * _TRIED_ANGLES).ravel()
         distances = abs(tried[:, None] - others)
         offset = tried - others.mean()
-        cost = np.hypot(offset.real / _WIDE, offset.imag * _WIDE**0.5)
+        cost = np.hypot(offset.real / _WIDE, offset.imag)
         if pull := ties[disc, :disc].sum():
             cost += 0.3 * distances @ ties[disc, :disc] / pull
         cost[(distances < reach - 1e-6).any(axis=1)] = np.inf
