@@ -29,7 +29,7 @@ def anyio_backend():
 @pytest.fixture(scope="module")
 def gateway(tmp_path_factory, sqlite_template):
     shutil.copy(sqlite_template, data_dir := tmp_path_factory.mktemp("data"))
-    gateway = ThreadGateway(data_dir)
+    gateway = ThreadGateway(data_dir, consolidate_every="never")
     yield gateway
     problems = gateway.chain_problems()
     gateway.stop()

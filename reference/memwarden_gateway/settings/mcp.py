@@ -8,6 +8,8 @@ from .kinds import Choice
 # Where each tool set is. Only the one that is chosen is imported.
 TOOL_SETS = {
     "memwarden": "memwarden_gateway.mcp_server.own_tools:TOOL_SET",
+    "amp-memory": "memwarden_gateway.dialects.amp_memory.tools:TOOL_SET",
+    "ai-memory": "memwarden_gateway.dialects.ai_memory.tools:TOOL_SET",
     "memorywire": "memwarden_gateway.dialects.memorywire.tools:TOOL_SET",
 }
 
@@ -28,6 +30,6 @@ class McpSettings(BaseModel):
     @field_validator("mcp_tools")
     @classmethod
     def _check_tools(cls, name: str) -> str:
-        if name not in TOOL_SETS:
+        if (name := name.replace("_", "-")) not in TOOL_SETS:
             raise PydanticCustomError("tool_set", f"must be one of {', '.join(TOOL_SETS)}")
         return name
