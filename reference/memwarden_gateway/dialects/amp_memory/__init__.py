@@ -1,0 +1,1 @@
+"""The tools and resources of amp-memory 0.3."""

@@ -1,0 +1,28 @@
+"""Reads a list to its end, for a protocol whose lists have no pages and no way to say that they are partial."""
+
+from typing import Any
+
+from memwarden import BackendError
+from memwarden.protocol import Json
+from memwarden.protocol._finding import FIND
+
+from ..mcp_server.memories import Memories
+
+_PAGE = 1000
+
+
+async def every_result(memories: Memories, most: int | None = None, **selection: Any) -> list[Json]:
+    results: list[Json] = []
+    token = None
+    while True:
+        limit = most - len(results) if most else _PAGE
+        page = await memories.call(FIND, **selection, limit=limit, pagination_token=token)
+        if failures := failures_of(page):
+            raise BackendError(f"Some memories could not be read. {failures[0]}", {"reason": "partial_failure"})
+        results += page["results"]
+        if not (token := page.get("next_token")) or len(results) == most:
+            return results
+
+
+def failures_of(page: Json) -> list[str]:
+    return [backend["message"] for backend in page.get("partial_failure", {}).get("failed_backends", ())]
