@@ -34,7 +34,7 @@ PERMISSIONS = {
     **dict.fromkeys(["ext/search", "ext/history", "ext/lineage"], USERS),
     **dict.fromkeys(["ext/find", "ext/pin", "ext/merge", "ext/consolidate", "ext/expire/matching"], USERS),
     **dict.fromkeys(["ext/procedure/step", "ext/procedure/replay"], USERS),
-    **dict.fromkeys(["ext/rollback", "ext/reinstate"], OVERSEERS),
+    **dict.fromkeys(["ext/rollback", "ext/edit", "ext/reinstate"], OVERSEERS),
     **dict.fromkeys(["ext/recover", "ext/recover/list", "ext/recover/get", "ext/recover/undo"], OVERSEERS),
     **dict.fromkeys(["ext/subject/export", "ext/subject/erase"], ADMIN),
     **dict.fromkeys(["ext/hold/place", "ext/hold/list", "ext/hold/release"], ADMIN),

@@ -1,6 +1,7 @@
 """The templates' environment. Everything is escaped, and a name that is not defined is an error."""
 
 import json
+import shlex
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -59,5 +60,5 @@ def environment() -> Environment:
     )
     templates.globals.update(url=url, version=__version__)
     templates.filters.update(pretty_json=pretty_json, utc=utc, ago=ago, counted=counted, words=words)
-    templates.filters["number"] = "{:,}".format
+    templates.filters.update(number="{:,}".format, shell_word=shlex.quote)
     return templates

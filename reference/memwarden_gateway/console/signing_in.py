@@ -1,9 +1,9 @@
 """The sign-in page, and what a person can do to their own session."""
 
+import re
 import secrets
 from contextlib import suppress
 from functools import partial
-from urllib.parse import urlsplit
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -22,6 +22,7 @@ from .visit import Visit
 PATH = "/sign-in"
 SESSION = "session"
 _VISITOR = "visitor"
+_OUR_ADDRESS = re.compile(rf"{ROOT}(/[a-z-]+)+(\?.*)?")
 _FORM_BYTES = 64 * 1024
 _TENANTS_A_PAGE = 100
 _YEAR_SECONDS = 365 * 86_400
@@ -37,7 +38,7 @@ async def sign_in(gateway: Gateway, request: Request) -> Response:
         if link := form.get("link"):
             session = await gateway.sessions.start_with_link(link)
         else:
-            session = await gateway.sessions.start_with_key(form.get("key", "").strip().removeprefix("\ufeff"))
+            session = await gateway.sessions.start_with_key(form.get("key", "").removeprefix("\ufeff").strip())
     except MGPError as error:
         return _form(request, wanted, error)
     await _open_a_tenant_with_memories(gateway, request, session)
@@ -61,8 +62,7 @@ def _form(request: Request, wanted: str, error: MGPError | None = None) -> Respo
 
 
 def _within_console(address: str) -> str:
-    is_ours = address.startswith(f"{ROOT}/") and not {"..", "%2e%2e"} & {*urlsplit(address).path.lower().split("/")}
-    return address if is_ours else url("/")
+    return address if _OUR_ADDRESS.fullmatch(address) else url("/")
 
 
 async def _open_a_tenant_with_memories(gateway: Gateway, request: Request, session: SignedIn) -> None:

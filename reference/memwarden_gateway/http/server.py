@@ -9,6 +9,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import structlog
@@ -16,11 +17,14 @@ import uvicorn
 
 from memwarden.protocol._endpoints import ENDPOINTS
 
+from ..admin_key import read_admin_key
 from ..assembly import open_gateway
+from ..clock import system_clock
 from ..contract.json_schemas import request_model
 from ..contract.validation import validator_of
 from ..metrics import SHARED_FOLDER_VARIABLE
 from ..settings import Settings, SettingsError
+from ..sign_in_links import LIFETIME_MINUTES, make_link
 from .app import Application
 from .connection import Connection
 from .logs import configure_logging
@@ -46,6 +50,7 @@ def serve(settings: Settings, greet: Callable[[str], None] | None = None) -> Non
                 greet(url)
                 return
             log.info("Memwarden is listening", url=url, adapter=settings.adapter, data_dir=str(settings.data_dir))
+            _invite_to_console(settings, url)
 
         if settings.workers == 1:
             _work(settings, listener, announce)
@@ -53,6 +58,18 @@ def serve(settings: Settings, greet: Callable[[str], None] | None = None) -> Non
         # Each worker counts into a file there, so that any of them can report for all.
         with tempfile.TemporaryDirectory(prefix="memwarden-metrics-") as os.environ[SHARED_FOLDER_VARIABLE]:
             supervise(settings.workers, partial(_work, settings, listener), announce)
+
+
+def _invite_to_console(settings: Settings, url: str) -> None:
+    """The link is a credential, so it is no log line, and is left out where the output is evidently collected."""
+    is_collected = settings.log_format == "json" or "-" in map(str, (settings.audit_log, settings.checkpoint_file))
+    if is_collected or (admin_key := read_admin_key(settings.data_dir)) is None:
+        return
+    reachable = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
+    link = make_link(reachable, admin_key, system_clock())
+    with suppress(BrokenPipeError):
+        print(f"Console: {link}")
+        print(f"It works once, within {LIFETIME_MINUTES} minutes. `memwarden console` prints another.", flush=True)
 
 
 def _work(settings: Settings, listener: socket.socket, on_ready: Callable[[], None]) -> None:

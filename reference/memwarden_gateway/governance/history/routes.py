@@ -3,6 +3,7 @@
 from memwarden.protocol import _history as endpoints
 
 from ..operation import Handlers
+from .editing import edit
 from .lineage import lineage
 from .listing import history
 from .recovering import get_recovery, list_recoveries, recover
@@ -13,6 +14,7 @@ HANDLERS: Handlers = {
     endpoints.HISTORY: history,
     endpoints.LINEAGE: lineage,
     endpoints.ROLLBACK: rollback,
+    endpoints.EDIT: edit,
     endpoints.REINSTATE: reinstate,
     endpoints.RECOVER: recover,
     endpoints.LIST_RECOVERIES: list_recoveries,

@@ -7,7 +7,7 @@ from pydantic import ConfigDict
 from ._audit import Link
 from ._endpoint import Endpoint, Role
 from ._memory import Source, Subject, View
-from ._wire import Count, Omittable, Positive, Text, Timestamp, WireModel
+from ._wire import Count, Json, Omittable, Positive, Text, Timestamp, WireModel
 
 MemoryState: TypeAlias = Literal["active", "expired", "revoked", "deleted"]
 
@@ -63,6 +63,20 @@ class RollbackPayload(WireModel):
     version: Positive
     expected_version: Omittable[Positive] = None
     reason: Omittable[str] = None
+
+
+class EditPayload(WireModel):
+    memory_id: Text
+    expected_version: Positive
+    content: Omittable[Json] = None
+    """Replaces the content whole, so a key that it lacks is removed."""
+    patch: Omittable[Json] = None
+    """As an update's, for the other fields."""
+
+
+class EditResult(WireModel):
+    memory_id: Text
+    version: Positive
 
 
 class ReinstatePayload(WireModel):
@@ -186,6 +200,15 @@ ROLLBACK = Endpoint(
     "Make an earlier version current",
     example={**_MEMORY, "version": 1},
 )
+EDIT = Endpoint(
+    "ext/edit",
+    "update",
+    EditPayload,
+    EditResult,
+    "Change a memory, unless it has changed since the given version",
+    roles=_PRIVILEGED,
+    example={**_MEMORY, "expected_version": 1, "content": {"statement": "Ana likes green tea"}},
+)
 REINSTATE = Endpoint(
     "ext/reinstate",
     "update",
@@ -230,6 +253,7 @@ ENDPOINTS: tuple[Endpoint[Any], ...] = (
     HISTORY,
     LINEAGE,
     ROLLBACK,
+    EDIT,
     REINSTATE,
     RECOVER,
     LIST_RECOVERIES,
