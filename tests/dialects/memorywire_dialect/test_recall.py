@@ -161,3 +161,23 @@ def test_a_bad_field_is_named(wire, operation, field):
 @pytest.mark.parametrize("fields", [{"content": "a\0"}, {"content": "\ud800"}, {"metadata": {"x": float("nan")}}])
 def test_what_no_store_could_keep_is_refused(wire, fields):
     assert wire.refusal("remember", **{**GOOD["remember"], **fields})[0] == 400
+
+
+def test_events_from_one_source_are_found_apart_and_by_that_source(wire):
+    _, tea, _ = (
+        wire.remember(text, type="episodic", source="feed") for text in ("Dentist", "Bought tea", "Called mum")
+    )
+    unsourced = wire.remember("Spilt tea", type="episodic", source=None)
+    wire.remember("Sold tea", type="episodic", source="feed 2")
+    (hit,) = wire.hits("tea", types=["episodic"], filter={"source": "feed"})
+    assert (hit["id"], hit["source"], len(wire.ids("tea"))) == (tea, "feed", 3)
+    assert [wire.ids("tea", filter={"source": each}) for each in (None, "fee", 7)] == [[unsourced], [], []]
+
+
+def test_a_damaged_record_makes_a_reply_partial(wire, gateway):
+    damaged = wire.remember("Green tea")
+    gateway.sql("UPDATE content_records SET body = substr(body, 1, 40) WHERE memory_id = ?", damaged)
+    assert wire.refusal("recall", query="tea")[0] == 502
+    wire.remember("Black tea")
+    assert [damaged in hit["partial"][0] for hit in wire.hits("tea")] == [True]
+    assert damaged in wire.call("forget", filter={"type": "semantic"})["stores"][0]["error"]

@@ -17,6 +17,7 @@ from memorywire.transformer import STMToLTMTransformer
 from memwarden import PolicyDeniedError
 from memwarden.memorywire import MemwardenStore
 
+from ...durability.test_faulty_backends import Faulty
 from .wire import MACHINE, contents, store_for
 
 pytestmark = pytest.mark.anyio
@@ -135,3 +136,12 @@ def test_without_the_extra_the_error_names_it():
     code = "import sys; sys.modules['memorywire'] = None; import memwarden; print('ok'); import memwarden.memorywire"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "ok\n" and "pip install 'memwarden[memorywire]'" in done.stderr
+
+
+async def test_health_reports_a_backend_that_is_down(start_gateway):
+    gateway = start_gateway(adapter="faulty", backend=(backend := Faulty()))
+    store = store_for(gateway, "acme")
+    assert (await store.health())["status"] == "ok"
+    backend.faults.update(("fail fetch", "fail search"))
+    gateway.clock.advance(60)
+    assert (await store.health())["status"] == "error"

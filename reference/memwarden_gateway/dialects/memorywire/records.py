@@ -34,16 +34,18 @@ _SOURCE_LABELS = {kind: label for label, kind in SOURCE_KINDS.items()}
 
 
 def as_memory(asked: Remember, subject: Json, now: int) -> Json:
-    label = asked.source or UNKNOWN_SOURCE
+    memory_id, mgp_type, label = f"mem_{new_key()}", MGP_TYPES[asked.type][0], asked.source or UNKNOWN_SOURCE
+    # Events with one source are a conversation to the gateway, whose search would bring in the turns around a match.
+    ref = f"{label}#{memory_id}" if mgp_type == "episodic_event" else label
     details = asked.model_dump(include=set(Details.model_fields), exclude_none=True)
     extensions = {AGENT: asked.agent_id, TYPE: asked.type, METADATA: asked.metadata, DETAILS: details or None}
     memory = {
-        "memory_id": f"mem_{new_key()}",
+        "memory_id": memory_id,
         "subject": subject,
         "scope": "agent" if subject["kind"] == "agent" else "user",
-        "type": MGP_TYPES[asked.type][0],
+        "type": mgp_type,
         "content": _procedure(asked.content) if asked.type == "procedural" else {"statement": asked.content},
-        "source": {"kind": SOURCE_KINDS.get(label, "external"), "ref": label},
+        "source": {"kind": SOURCE_KINDS.get(label, "external"), "ref": ref},
         "created_at": format_time(now),
         "confidence": asked.confidence,
         "extensions": without_none(**extensions),
@@ -85,7 +87,7 @@ def as_hit(view: Json, score: float) -> Json:
 
 
 def source_of(memory: Json) -> str:
-    kind, ref = memory["source"]["kind"], memory["source"]["ref"]
+    kind, ref = memory["source"]["kind"], memory["source"]["ref"].removesuffix(f"#{memory['memory_id']}")
     if kind != "external":
         return _SOURCE_LABELS[kind]
     # Something external must not pass for the user by calling itself so.
