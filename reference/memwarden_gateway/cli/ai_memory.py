@@ -193,11 +193,9 @@ def _run(
         with remote.client(connection.tenant, as_agent=True) as client:
 
             async def send(endpoint: Any, context: Any, payload: Any) -> Any:
-                return client._run_blocking(
-                    client._call(endpoint, context | {"channel": "cli"}, payload)
-                ).data.to_wire()
+                return client._run_blocking(client._call(endpoint, context, payload)).data.to_wire()
 
-            memories = Memories(send, {"kind": "user", "id": subject}, agent, connection.tenant)
+            memories = Memories(send, {"kind": "user", "id": subject}, agent, connection.tenant, channel="cli")
             return asyncio.run(work(Project(memories, manifest)))
 
     return connection.run_across_tenants(as_an_agent)

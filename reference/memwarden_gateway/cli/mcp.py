@@ -27,7 +27,7 @@ Agent: TypeAlias = Annotated[
     str | None, typer.Option(envvar="MGP_AGENT", help="The agent to act as. Default: memwarden-mcp.")
 ]
 Project: TypeAlias = Annotated[
-    str | None, typer.Option(help="The project of the ai-memory tools. Default: the working folder's name.")
+    str | None, typer.Option(help="The project of the ai-memory tools. Default: the working folder's.")
 ]
 Tools: TypeAlias = Annotated[
     str | None, typer.Option(help=f"The tool set. One of {', '.join(TOOL_SETS)}. Default: memwarden.")
@@ -72,7 +72,9 @@ def mcp(
     chosen = load_tool_set(settings.mcp_tools)
     if chosen.whose == "user":
         _require_subject(settings)
-    named = Named.by(settings).over(Named(project=Path.cwd().name))
+    named = Named.by(settings)
+    if chosen.whose == "project":
+        named = named.over(Named(project=named.project or _project_here(), folder=Path.cwd()))
     bounds = {"user": settings.mcp_subject, "agent": named.agent} if chosen.whose == "agent" else {}
     headers = {AS_AGENT_HEADER: urlencode({name: value for name, value in bounds.items() if value}) or "true"}
     if settings.mcp_tenant and fits_a_header(settings.mcp_tenant):
@@ -115,7 +117,8 @@ def print_config(
     clients = [client] if client else list(Client)
     from ..mcp_server.server import load_tool_set
 
-    needs_subject = not settings.mcp_subject and load_tool_set(settings.mcp_tools).whose == "user"
+    chosen = load_tool_set(settings.mcp_tools)
+    needs_subject = chosen.whose == "user" and not settings.mcp_subject
     # Over HTTP the key or the gateway may name the subject. Claude Desktop's file can only start a process.
     if needs_subject and (not http or client is Client.CLAUDE_DESKTOP):
         _require_subject(settings)
@@ -131,11 +134,25 @@ def print_config(
     if client:
         warn(PLACES[client])
     print("\n\n".join(text if client else f"# {PLACES[each]}\n{text}" for each, text in snippets.items()))
+    if Client.CLAUDE_DESKTOP in clients and any("." in tool.name for tool in chosen.tools):
+        warn(f"Claude Desktop refuses tool names with dots. Give it --tools {settings.mcp_tools}-underscore.")
+    if Client.CLAUDE_DESKTOP in clients and chosen.whose == "project" and not settings.mcp_project:
+        warn("Claude Desktop starts a server in no project's folder. Give it --project.")
     if key == _KEY_PLACEHOLDER:
         warn(f"Put the key in place of {_KEY_PLACEHOLDER}, or add --with-key.")
     variables = [variable_of(name) for name in Settings.model_fields if name not in _IN_A_SNIPPET]
     if not url and (unseen := list(filter(os.environ.get, variables))):
         warn(f"The client will not see {', '.join(unseen)}. Put those settings in the file that --config names.")
+
+
+def _project_here() -> str:
+    from ..dialects.ai_memory.config import read_manifest
+    from ..dialects.ai_memory.folder import Folder
+
+    try:
+        return read_manifest(Folder(Path.cwd())).project
+    except (ValueError, OSError) as error:
+        fail(str(error), 2)
 
 
 def _was_typed(context: typer.Context, name: str) -> bool:

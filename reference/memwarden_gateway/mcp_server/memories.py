@@ -13,6 +13,7 @@ beyond them raises a `PolicyDeniedError` whose reason is `agent_mismatch` or `su
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from memwarden import AsyncMGPClient, PolicyDeniedError
@@ -41,6 +42,8 @@ class Memories:
     """Whether the gateway is sure to refuse what exceeds them."""
     project: str | None = None
     """For a tool set whose subject is a project, its name."""
+    folder: Path | None = None
+    """For such a tool set on stdio, the folder that it was started in."""
     user: Json | None = None
     """For such a tool set, the subject of the person at work, if one is named."""
     client_name: str | None = None

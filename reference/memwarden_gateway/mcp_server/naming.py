@@ -1,6 +1,7 @@
 """Turns what the flags, the headers or the credential name into whom a client acts for."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal, Self, TypeAlias
 
 from memwarden import InvalidObjectError
@@ -30,6 +31,7 @@ class Named:
     agent: str | None = None
     tenant: str | None = None
     project: str | None = None
+    folder: Path | None = None
 
     @classmethod
     def by(cls, settings: Settings) -> Self:
@@ -50,7 +52,7 @@ class Named:
                 raise _unnamed("project", f"Set the {PROJECT_HEADER} header in the client's configuration")
             subject = {"kind": "custom", "id": _PROJECT + self.project}
             user = self.subject if self.subject != subject else None
-            return Memories(send, subject, agent, self.tenant, project=self.project, user=user)
+            return Memories(send, subject, agent, self.tenant, project=self.project, folder=self.folder, user=user)
         if not self.subject:
             advice = f"Set the {SUBJECT_HEADER} header in the client's configuration"
             raise _unnamed("subject", f"{advice}, use a key that is bound to a subject")

@@ -8,6 +8,8 @@ from .kinds import Choice
 # Where each tool set is. Only the one that is chosen is imported.
 TOOL_SETS = {
     "memwarden": "memwarden_gateway.mcp_server.own_tools:TOOL_SET",
+    "amp": "memwarden_gateway.dialects.amp.tools:DOTTED",
+    "amp-underscore": "memwarden_gateway.dialects.amp.tools:UNDERSCORED",
     "amp-memory": "memwarden_gateway.dialects.amp_memory.tools:TOOL_SET",
     "ai-memory": "memwarden_gateway.dialects.ai_memory.tools:TOOL_SET",
     "memorywire": "memwarden_gateway.dialects.memorywire.tools:TOOL_SET",

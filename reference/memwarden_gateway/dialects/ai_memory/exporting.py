@@ -12,7 +12,7 @@ from .folder import ARCHIVE, BRANCHES, CONFIG, FOLDER, GLOBAL, HANDOFF, LEGACY, 
 from .handoff import as_markdown
 from .ids import well_formed
 from .injection import block_of, refresh
-from .mapping import Known
+from .mapping import FORMAT, OURS, Known
 from .project import Project
 from .reading import DETAIL_STORES, LOCAL_DETAILS, Line, detail_file, detail_lines, entry_lines
 from .rotation import rotated
@@ -46,6 +46,10 @@ async def export_folder(project: Project, root: Path) -> ExportReport:
 
 def _as_line(value: Json) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _detail_line(entry_id: str, body: str) -> str:
+    return _as_line({"id": entry_id, "body": body, OURS: {"format": FORMAT}})
 
 
 def _ids(lines: list[Line]) -> set[str]:
@@ -113,8 +117,8 @@ class _Export:
             elif (entry_id := line.value["id"]) not in seen:
                 seen.add(entry_id)
                 known = self._live[entry_id]
-                if name == LEGACY:
-                    # Its readers know only the old form, so a line stays as it is or goes.
+                if name == LEGACY or (known.is_personal and name.startswith(BRANCHES)):
+                    # Old readers know only the old form, and git must get nothing private: the line stays or goes.
                     kept += [line] if line.value["msg"] == known.entry["msg"] else []
                 elif name == GLOBAL or not known.is_personal:
                     fresh = self._line(name, entry_id)
@@ -149,11 +153,17 @@ class _Export:
         }
         kept = []
         for line in self._stores[store]:
-            if not line.value or (line.value["id"] not in self._live and line.value["id"] not in self._gone):
+            if not line.value or self._is_only_here(line.value):
                 kept.append(line.text)
             elif body := bodies.pop(line.value["id"], None):
-                kept.append(line.text if body == line.value["body"] else _as_line(line.value | {"body": body}))
-        return kept + [_as_line({"id": entry_id, "body": body}) for entry_id, body in bodies.items()]
+                kept.append(line.text if body == line.value["body"] else _detail_line(line.value["id"], body))
+        return kept + [_detail_line(entry_id, body) for entry_id, body in bodies.items()]
+
+    def _is_only_here(self, detail: Json) -> bool:
+        """An entry may have been imported from a clone that lacked its detail."""
+        if known := self._live.get(detail["id"]):
+            return not known.detail and OURS not in detail
+        return detail["id"] not in self._gone
 
     def _spent_detail_files(self) -> list[str]:
         """Those of entries that are gone, or whose detail is now in a store, unless another entry needs them."""

@@ -71,8 +71,12 @@ def inert(text: str) -> str:
     return _FILE_IMPORT.sub(lambda found: found[1] or "\\@", _without_markers(text))
 
 
+def one_line(text: str) -> str:
+    return _BLANKS.sub(" ", text).strip()
+
+
 def _without_markers(text: str) -> str:
-    line = _BLANKS.sub(" ", text).strip()
+    line = one_line(text)
     return _MARKER_NAME.sub(r"\1&#58;\2", line.replace("<!--", "&lt;!--").replace("-->", "--&gt;"))
 
 

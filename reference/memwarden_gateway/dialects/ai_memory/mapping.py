@@ -8,12 +8,12 @@ from memwarden.protocol import Json
 
 from .entries import LONGEST_MESSAGE, TOOLS, TYPES, is_bookmark, moment_of, optional_fields, real_type, shortened
 from .ids import derived_entry_id, memory_id_of, well_formed
-from .reading import DETAIL_STORES, LOCAL_DETAILS, SHARED_DETAILS
+from .reading import LOCAL_DETAILS, SHARED_DETAILS, is_detail_ref
 
 FORMAT = 1
 PREFIX = "aimemory:"
 META = f"{PREFIX}meta"
-_OURS = "memwarden"
+OURS = "memwarden"
 _IN_EXTENSIONS = ("id", "type", "file", "line", "function", "related", "source", "session", "tool", "meta")
 _MEMORY_TYPES = {
     **dict.fromkeys(("gotcha", "pattern"), "procedural_rule"),
@@ -43,18 +43,17 @@ class Known:
         if len(message := entry["msg"]) > LONGEST_MESSAGE:
             entry["msg"] = shortened(message, LONGEST_MESSAGE)
             detail = f"{message}\n\n{detail}" if detail else message
-        meta = {name: value for name, value in entry.pop("meta", {}).items() if name != "detailRef"}
         if detail:
-            meta["detailRef"] = self.detail_store
-        return entry | ({"meta": meta} if meta else {}), detail
+            entry["meta"] = entry.get("meta", {}) | {"detailRef": self.detail_store}
+        return entry, detail
 
 
 def to_memory(entry: Json, detail: str | None, subject: Json, source: Json) -> Json:
     return without_none(
         memory_id=memory_id_of(subject, entry["id"]),
         subject=subject,
-        scope="user" if subject["kind"] == "user" else "shared_team",
-        type="checkpoint_pointer" if is_bookmark(entry) else _MEMORY_TYPES.get(real_type(entry), "semantic_fact"),
+        scope="user" if real_type(entry) == "preference" else "shared_team",
+        type=_memory_type(entry),
         content=without_none(statement=entry["msg"], keywords=entry.get("tags"), detail=detail),
         source=source,
         created_at=moment_of(entry["ts"]).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
@@ -62,6 +61,10 @@ def to_memory(entry: Json, detail: str | None, subject: Json, source: Json) -> J
         assertion_mode="imported" if source["kind"] == "document" else "asserted",
         extensions={f"{PREFIX}format": FORMAT, **{PREFIX + n: entry[n] for n in _IN_EXTENSIONS if n in entry}},
     )
+
+
+def _memory_type(entry: Json) -> str:
+    return _MEMORY_TYPES.get(real_type(entry), "checkpoint_pointer" if is_bookmark(entry) else "semantic_fact")
 
 
 def from_view(view: Json) -> Known:
@@ -83,20 +86,24 @@ def from_view(view: Json) -> Known:
     entry_id = well_formed(str(given["id"]))
     if memory_id_of(memory["subject"], entry_id) != memory["memory_id"]:
         entry_id = derived_entry_id(ts, memory["memory_id"])
-        meta[_OURS] = {"format": FORMAT, "memory_id": memory["memory_id"]}
+        meta[OURS] = {"format": FORMAT, "memory_id": memory["memory_id"]}
     if screened := extensions.get("memwarden:screened"):
         earlier = meta["redacted"] if isinstance(meta.get("redacted"), list) else []
         meta["redacted"] = earlier + [each for each in screened if each not in earlier]
-    if meta.get("detailRef") not in DETAIL_STORES:
+    if not is_detail_ref(meta.get("detailRef")):
         meta.pop("detailRef", None)
     message = view["consumable_text"] if is_raw else f"[{view['return_mode']}] {view['consumable_text']}"
     entry = {"type": kind, "msg": message, "ts": ts, "id": entry_id, **fields, **({"meta": meta} if meta else {})}
     detail = content["detail"] if isinstance(content.get("detail"), str) else None
-    return Known(entry, detail, memory["subject"]["kind"] == "user", is_raw, memory["source"]["ref"])
+    return Known(entry, detail, memory["scope"] == "user", is_raw, memory["source"]["ref"])
 
 
 def exported_from(entry: Json) -> str | None:
     """The id of the memory from elsewhere that this entry is a copy of. The entry's own id vouches for it."""
-    ours = entry.get("meta", {}).get(_OURS)
+    ours = entry.get("meta", {}).get(OURS)
     memory_id = ours.get("memory_id") if isinstance(ours, dict) else None
-    return memory_id if isinstance(memory_id, str) and derived_entry_id(entry["ts"], memory_id) == entry["id"] else None
+    return (
+        memory_id
+        if memory_id and isinstance(memory_id, str) and derived_entry_id(entry["ts"], memory_id) == entry["id"]
+        else None
+    )

@@ -1,8 +1,8 @@
 """What the gateway holds of one project, and of the preferences of the user who works on it."""
 
-import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 from memwarden import BackendError
 from memwarden.protocol import Json
@@ -21,8 +21,12 @@ _EVERY_STATE = ["active", "expired", "revoked", "deleted"]
 @dataclass(frozen=True)
 class Project:
     memories: Memories
+    """They act for the user or, where none is named, for the project."""
     manifest: Manifest
-    now: int = field(default_factory=lambda: time.time_ns() // 1_000_000)
+
+    @cached_property
+    def now(self) -> int:
+        return self.memories.clock() // 1000
 
     @property
     def subject(self) -> Json:
@@ -33,14 +37,14 @@ class Project:
 
     async def entries(self) -> list[Known]:
         """The project's active ones and the user's, oldest first."""
-        views, _ = await self._find(subject=self.subject)
-        personal, _ = await self._find(subject=self.memories.subject, scope="user", types=["preference"])
-        return sorted(map(from_view, views + personal), key=lambda known: (known.entry["ts"], known.entry["id"]))
+        views, user = await self._shared(), self.memories.subject
+        if user != self.subject:
+            views += (await self._find(subject=user, scope="user", types=["preference"]))[0]
+        return _in_order(views)
 
     async def shared_entries(self) -> list[Json]:
         """Those that may go in a file that others will read."""
-        views, _ = await self._find(subject=self.subject)
-        return [known.entry for known in map(from_view, views) if known.is_raw]
+        return [known.entry for known in _in_order(await self._shared()) if known.is_raw]
 
     async def look_up(self, entries: Iterable[Json]) -> dict[str, Json | None]:
         """By entry id, the view of each that the gateway has ever held, or None if it was purged."""
@@ -51,8 +55,16 @@ class Project:
             ids = asked[start : start + _PAGE]
             views, purged = await self._find(memory_ids=ids, states=_EVERY_STATE, with_purged=True)
             found |= {entry_ids[memory_id]: None for memory_id in purged}
-            found |= {entry_ids[view["memory"]["memory_id"]]: view for view in views}
+            found |= {entry_ids[view["memory"]["memory_id"]]: view for view in views if self._is_ours(view)}
         return found
+
+    async def _shared(self) -> list[Json]:
+        views, _ = await self._find(subject=self.subject)
+        return [view for view in views if view["memory"]["scope"] in ("shared_team", "org")]
+
+    def _is_ours(self, view: Json) -> bool:
+        """A file copied from another project may name that project's memories."""
+        return view["memory"]["subject"] in (self.subject, self.memories.subject)
 
     def _memory_ids(self, entry: Json) -> list[str]:
         # A copy in another file may not say that it is personal.
@@ -70,3 +82,7 @@ class Project:
             purged += page.get("purged_ids", [])
             if not (token := page.get("next_token")):
                 return views, purged
+
+
+def _in_order(views: list[Json]) -> list[Known]:
+    return sorted(map(from_view, views), key=lambda known: (known.entry["ts"], known.entry["id"]))

@@ -34,6 +34,10 @@ def detail_lines(folder: Folder, store: str) -> list[Line]:
     return [_read(name, number, text, is_detail=True) for number, text in enumerate(folder.lines(name), 1)]
 
 
+def is_detail_ref(ref: object) -> bool:
+    return ref in DETAIL_STORES or (isinstance(ref, str) and bool(_IS_DETAIL_FILE(ref)))
+
+
 def detail_file(entry: Json) -> str:
     """Where the entry's detail would be in the older form, a file each."""
     ref = entry.get("meta", {}).get("detailRef")
@@ -43,7 +47,7 @@ def detail_file(entry: Json) -> str:
 def detail_of(folder: Folder, entry: Json, stores: dict[str, dict[str, str]]) -> tuple[str | None, str]:
     """The body, and the store that it belongs in. `stores` has the bodies by store and id."""
     ref = entry.get("meta", {}).get("detailRef")
-    if ref and ref not in DETAIL_STORES and not (isinstance(ref, str) and _IS_DETAIL_FILE(ref)):
+    if ref and not is_detail_ref(ref):
         raise FolderError("meta.detailRef names no detail store")
     for store in sorted(DETAIL_STORES, key=lambda store: store != ref):
         if body := stores[store].get(entry["id"]):
@@ -64,6 +68,6 @@ def _read(name: str, number: int, text: str, *, is_detail: bool) -> Line:
             return Line(name, number, text, *read_entry(given))
         if not (isinstance(given.get("id"), str) and isinstance(given.get("body"), str)):
             raise UnreadableError("a detail needs an id and a body")
-        return Line(name, number, text, {"id": well_formed(given["id"]), "body": given["body"]})
+        return Line(name, number, text, given | {"id": well_formed(given["id"])})
     except UnreadableError as error:
         return Line(name, number, text, None, [str(error)])
