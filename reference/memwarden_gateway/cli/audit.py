@@ -5,18 +5,17 @@ import re
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import asdict
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 from uuid import uuid4
 
 import typer
 
-from ..clock import format_time, system_clock
+from .. import handouts, typed
+from ..clock import system_clock
 from ..settings import SettingsError, load_settings
-from ..settings.periods import parse_length
 from .connection import (
     DEFAULT_AGENT,
     DEFAULT_SUBJECT,
@@ -143,22 +142,19 @@ def export(
     """Write the audit log with its hashes, as JSON Lines that `audit verify` checks anywhere."""
     from memwarden import PolicyContextBuilder
 
-    from .audit_files import as_lines, first_line
-
     def write(remote: Remote) -> int:
         tenants, count = chosen_tenants(remote, tenant, all_tenants), 0
         with private_file(file) if file and str(file) != "-" else nullcontext(sys.stdout.buffer) as out:
-            out.write(as_lines([first_line(tenants)]))
+            out.write(handouts.audit_heading(tenants))
             for name in tenants:
                 context = PolicyContextBuilder(DEFAULT_AGENT, subject_id=DEFAULT_SUBJECT, tenant_id=name).build("read")
                 query: Json = {"limit": _PAGE}
                 with remote.client(name, timeout=120) as client:
                     while True:
                         page = client.export_audit(context, query).data
-                        out.write(as_lines(event.to_wire() for event in page.events))
+                        out.write(handouts.audit_page(page.to_wire()))
                         count += len(page.events)
                         if page.checkpoint:
-                            out.write(as_lines([page.checkpoint]))
                             break
                         query["pagination_token"] = page.next_token
         return count
@@ -219,15 +215,10 @@ def verify(
 
 
 def _moment(flag: str, text: str) -> str:
-    with suppress(ValueError, OverflowError):
-        moment = datetime.fromisoformat(text.strip().upper())
-        return moment.replace(tzinfo=moment.tzinfo or UTC).isoformat()
-    length = None
-    with suppress(ValueError):
-        length = parse_length(text)
-    if length is None:
-        fail(f"{flag} takes a date or time such as 2030-01-31 or 2030-01-31T09:00+01:00, or a period such as 2h", 2)
-    return format_time(system_clock() - length)
+    try:
+        return typed.moment(text, system_clock())
+    except ValueError as error:
+        fail(f"{flag} {error}", 2)
 
 
 def _print_entries(entries: "Sequence[AuditEntry]", as_json: bool) -> None:

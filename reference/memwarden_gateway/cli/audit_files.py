@@ -1,12 +1,12 @@
-"""Reads checkpoint files, and writes and checks exported logs."""
+"""Reads checkpoint files, and checks exported logs."""
 
-import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from memwarden.protocol import Json
 
+from ..handouts import AUDIT_FORMAT, AUDIT_KIND
 from ..ledger import checkpoints
 from ..ledger.audit_log import Stored
 from ..ledger.chain_check import ChainCheck, ChainReport
@@ -16,22 +16,11 @@ from ..ledger.verification import Expected
 from .formats.json_text import read_json_values
 from .formats.rows import BadRow, Row
 
-_FORMAT = 1
-_KIND = "memwarden audit log"
 _MAKE_ONE = "Verify the store, or a file from `memwarden audit export`"
 
 
 class UnreadableFile(Exception):
     pass
-
-
-def first_line(tenants: list[str]) -> Json:
-    return {"format": _FORMAT, "kind": _KIND, "tenants": tenants}
-
-
-def as_lines(documents: Iterable[Json]) -> bytes:
-    """ASCII, which no editor or shell re-encodes."""
-    return "".join(json.dumps(document, separators=(",", ":")) + "\n" for document in documents).encode()
 
 
 def read_checkpoints(paths: Iterable[Path], public_key: str | None) -> tuple[dict[str, list[Checkpoint]], set[str]]:
@@ -63,9 +52,11 @@ def verify_export(path: Path, expected: Expected, public_key: str | None) -> lis
 
     for row in _values(path):
         match row.memory:
-            case {"kind": kind, "format": version, "tenants": list(tenants)} if kind == _KIND:
-                if version != _FORMAT:
-                    raise UnreadableFile(f"{path} is in format {version!r}, and this release reads format {_FORMAT}")
+            case {"kind": kind, "format": version, "tenants": list(tenants)} if kind == AUDIT_KIND:
+                if version != AUDIT_FORMAT:
+                    raise UnreadableFile(
+                        f"{path} is in format {version!r}, and this release reads format {AUDIT_FORMAT}",
+                    )
                 has_begun = True
                 for tenant in map(str, tenants):
                     if tenant in endings:

@@ -7,6 +7,7 @@ import typer
 
 from ..settings import SettingsError
 from ..settings.policy import SHIPPED_POLICIES
+from ..typed import usual_action
 from .connection import (
     DEFAULT_AGENT,
     DEFAULT_SUBJECT,
@@ -28,13 +29,6 @@ if TYPE_CHECKING:
     from ..policy import CedarPolicy
 
 app = typer.Typer(no_args_is_help=True, help="Check a policy, and see why it decides as it does.")
-
-# The action of the request in which a question is usually asked. For the others it is `read`.
-_USUAL_ACTIONS = {
-    **{name: name for name in ("write", "update", "expire", "revoke", "delete", "purge", "search")},
-    **dict.fromkeys(("lower_sensitivity", "review", "restore", "recover", "legal_hold"), "update"),
-    "erase": "purge",
-}
 
 
 @app.command()
@@ -88,7 +82,7 @@ def explain(
     if "subject" in labels:
         labels["subject"] = {"kind": "user", "id": labels["subject"]}
     caller = {"actor_agent": agent, "acting_for_subject": {"kind": "user", "id": subject}}
-    caller |= {"requested_action": _USUAL_ACTIONS.get(question, "read"), **_pairs("--context", context)}
+    caller |= {"requested_action": usual_action(question), **_pairs("--context", context)}
     optional = {"memory_id": memory, "labels": labels, "findings": finding}
     given = {"question": question, "role": role.lower(), "caller": caller}
     payload = _payload(given | {name: value for name, value in optional.items() if value})
@@ -148,7 +142,7 @@ def _load(file: Path, as_json: bool) -> "CedarPolicy":
 
 
 def _lets_admin(policy: "CedarPolicy", question: str) -> bool:
-    caller = _own_context(None).to_wire() | {"requested_action": _USUAL_ACTIONS.get(question, "read")}
+    caller = _own_context(None).to_wire() | {"requested_action": usual_action(question)}
     asked = _payload({"question": question, "role": "admin", "caller": caller})
     return _explain_offline(policy, asked, None).decision.decision != "deny"
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypeVar
 
 import typer
 
+from .. import typed
 from .connection import DEFAULT_AGENT, DEFAULT_SUBJECT, ApiKey, AsJson, Connection, DataDir, Tenant, Url
 from .output import fail, print_json, print_table, say
 
@@ -122,14 +123,9 @@ def _run(connection: Connection, work: "Callable[[MGPClient, PolicyContextBuilde
 
 def _edits(patch: str | None, statement: str | None) -> dict[str, Any] | None:
     try:
-        edits = json.loads(patch or "{}")
+        return typed.edits(patch, statement)
     except ValueError as error:
-        fail(f"--patch is not JSON: {error}", 2)
-    if not (isinstance(edits, dict) and isinstance(edits.get("content", {}), dict)):
-        fail('--patch must be a JSON object, such as {"confidence": 0.5}, and so must its content', 2)
-    if statement is not None:
-        edits["content"] = {**edits.get("content", {}), "statement": statement}
-    return edits or None
+        fail(f"--patch {error}", 2)
 
 
 def _row(review: "Review") -> tuple[str, ...]:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias, TypeVar
 
 import typer
 
+from .. import handouts
 from .connection import DEFAULT_AGENT, DEFAULT_SUBJECT, ApiKey, AsJson, Connection, DataDir, Tenant, Url
 from .files import private_file
 from .output import fail, print_json, print_table, say, warn
 
 if TYPE_CHECKING:
     from memwarden import MGPClient, PolicyContextBuilder
-    from memwarden.protocol import Json
     from memwarden.protocol._subjects import ErasureResult, LegalHold
 
 T = TypeVar("T")
@@ -26,9 +26,7 @@ Kind: TypeAlias = Annotated[
 ]
 Reason: TypeAlias = Annotated[str | None, typer.Option(help="Kept in the audit log.")]
 
-_EXPORT_FORMAT = 1
 _PENDING = 3
-_ROWS = {"memories": "memory", "versions": "version", "held": "held", "queued": "queued", "accesses": "access"}
 
 subject_app = typer.Typer(no_args_is_help=True, help="Give or erase all that is held on a person.")
 hold_app = typer.Typer(no_args_is_help=True, help="Legal holds, which block purge and erasure.")
@@ -52,12 +50,12 @@ def export(
     def write(client: "MGPClient", caller: "PolicyContextBuilder") -> dict[str, int]:
         counts, token = Counter[str](), None
         with private_file(file) as stream:
-            stream.write(_line({"format": _EXPORT_FORMAT, "subject": subject}))
+            stream.write(handouts.subject_heading(subject))
             while True:
                 page = client.export_subject(caller.build("read"), subject, limit=1000, pagination_token=token).data
                 wire = page.to_wire()
-                for section, label in _ROWS.items():
-                    stream.writelines(_line({label: row}) for row in wire[section])
+                stream.write(handouts.subject_page(wire))
+                for section in handouts.SUBJECT_SECTIONS:
                     counts[section] += len(wire[section])
                 if not (token := page.next_token):
                     return counts
@@ -93,7 +91,7 @@ def erase(
         with private_file(receipt) if receipt else nullcontext() as stream:
             result = ask(client, caller, is_dry=False)
             if stream:
-                stream.write(json.dumps(result.receipt, indent=2).encode() + b"\n")
+                stream.write(handouts.receipt_file(result.receipt))
             return result
 
     if not (dry_run or yes):
@@ -222,10 +220,6 @@ def _run(connection: Connection, work: "Callable[[MGPClient, PolicyContextBuilde
 
     caller = PolicyContextBuilder(DEFAULT_AGENT, subject_id=DEFAULT_SUBJECT, tenant_id=connection.tenant)
     return connection.run(lambda client: work(client, caller))
-
-
-def _line(row: "Json") -> bytes:
-    return json.dumps(row, ensure_ascii=False).encode() + b"\n"
 
 
 def _listed(counts: dict[str, int]) -> str:

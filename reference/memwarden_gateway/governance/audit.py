@@ -1,9 +1,12 @@
 """The operations that read the audit log. Each is recorded in it too."""
 
+import asyncio
+import time
 from functools import partial
 
 from memwarden import ScopeViolationError
 from memwarden.protocol import AuditEntry, AuditFilters, AuditPage, AuditQuery, AuditTail, AuditTailQuery
+from memwarden.protocol._endpoints import AUDIT_TAIL
 
 from ..clock import parse_time
 from ..contract.problems import invalid
@@ -13,6 +16,7 @@ from .operation import Operation
 from .tokens import make_token, read_token
 
 _DEFAULT_LIMIT = 50
+_LOOK_EVERY_SECONDS = 0.25
 # Replies are closed objects, so a client that sends no more than these is sent no field that it might refuse.
 _KNOWN_TO_EVERY_CLIENT = {*AuditFilters.model_fields, "subject", "after", "in_full"}
 
@@ -35,11 +39,15 @@ async def query_audit(op: Operation, query: AuditQuery) -> AuditPage:
 
 async def tail_audit(op: Operation, query: AuditTailQuery) -> AuditTail:
     op.require("read_audit")
-    filters, limit = query.model_dump_json(exclude={"limit", "after", "pagination_token"}), _limit(op, query)
+    filters = query.model_dump_json(exclude={"limit", "after", "wait_seconds", "pagination_token"})
+    limit = _limit(op, query)
+    if query.wait_seconds:
+        await _wait_for_news(op, query, time.monotonic() + query.wait_seconds)
     if query.pagination_token:
         after, until = map(int, read_token(op, filters, query.pagination_token).split("."))
     else:
         until = await _newest(op)
+        until = min(until, query.before - 1) if query.before else until
         after = min(query.after or 0, until)
     is_forward = query.after is not None or bool(query.pagination_token)
     found = await _find(op, query, after, until, limit + is_forward, showings_too=True, newest=not is_forward)
@@ -52,6 +60,24 @@ async def tail_audit(op: Operation, query: AuditTailQuery) -> AuditTail:
     if len(found) <= limit:
         return AuditTail(entries=entries, cursor=cursor)
     return AuditTail(entries=entries, cursor=cursor, next_token=make_token(op, filters, f"{cursor}.{until}"))
+
+
+def is_read_of_log(operation: str, decision: str) -> bool:
+    return operation == AUDIT_TAIL.name and decision == "allow"
+
+
+async def _wait_for_news(op: Operation, query: AuditTailQuery, deadline: float) -> None:
+    """Reads of the log are no news, or followers would wake themselves and each other without end."""
+    if query.after is None or query.before or query.pagination_token:
+        raise invalid("payload.wait_seconds", "needs after, and cannot go with before or a token")
+    seen, room = min(query.after, await _newest(op)), _limit(op, query)
+    while time.monotonic() < deadline:
+        if (newest := await _newest(op)) > seen:
+            found = await _find(op, query, seen, newest, room, showings_too=True)
+            seen, room = newest, room - len(found)
+            if not (room and all(is_read_of_log(each.operation, each.event.decision.decision) for each in found)):
+                return
+        await asyncio.sleep(_LOOK_EVERY_SECONDS)
 
 
 def _period(query: AuditTailQuery) -> Period | None:

@@ -82,6 +82,7 @@ def create_pages(gateway: Gateway, posted_paths: Collection[str], is_stopping: C
     routes += ConsoleRoute(gateway).routes()
     app = Starlette(routes=[*routes, *ApiDocs(handlers).routes()], exception_handlers=handlers)
     app.router.redirect_slashes = False
+    app.state.is_stopping = is_stopping
     return app
 
 

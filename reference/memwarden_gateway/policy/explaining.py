@@ -6,7 +6,8 @@ from memwarden.protocol import PolicyContext
 from memwarden.protocol._explaining import ExplainPayload, PolicyExplanation, PolicyStatus
 
 from .cedar import CedarPolicy
-from .hook import TENANT_QUESTIONS, AccessRequest, MemoryFacts, PolicyHook
+from .embedding import decides_sending, sending_request
+from .hook import EMBED_REMOTELY, TENANT_QUESTIONS, AccessRequest, MemoryFacts, PolicyHook, denial
 
 
 class Unanswerable(ValueError):
@@ -41,16 +42,22 @@ def explain(
     findings = set(asked.findings or ())
     if findings - {"credential", "planted_instruction"}:
         findings.add("personal_data")
-    decision = policy.decide(
-        AccessRequest(
-            question=asked.question,
-            role=asked.role or "agent",
-            tenant=tenant,
-            context=asked.caller,
-            memory=None if is_about_tenant else stored or _imagined(asked, asked.caller),
-            findings=findings,
+    memory = stored or _imagined(asked, asked.caller)
+    if asked.question != EMBED_REMOTELY:
+        decision = policy.decide(
+            AccessRequest(
+                question=asked.question,
+                role=asked.role or "agent",
+                tenant=tenant,
+                context=asked.caller,
+                memory=None if is_about_tenant else memory,
+                findings=findings,
+            )
         )
-    )
+    elif decides_sending(policy):
+        decision = policy.decide(sending_request(tenant, memory))
+    else:
+        decision = denial("policy_denied", [])
     rules = policy.rules_named(decision.applied_rules) if isinstance(policy, CedarPolicy) else []
     return PolicyExplanation(decision=decision, rules=rules, policy=status)
 

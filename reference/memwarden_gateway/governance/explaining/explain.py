@@ -5,6 +5,7 @@ from memwarden.protocol._explaining import ExplainPayload, PolicyExplanation, Po
 from ...contract.problems import invalid
 from ...ledger.catalog import Entry
 from ...policy.explaining import Unanswerable, explain
+from ...policy.hook import EMBED_REMOTELY
 from ...policy.reloading import PolicyFile
 from .. import reach
 from ..identity import Caller, Identity, tenant_mismatch
@@ -31,7 +32,7 @@ async def explain_decision(op: Operation, payload: ExplainPayload) -> PolicyExpl
         explanation = explain(op.policy, status, payload, op.tenant, entry)
     except Unanswerable as error:
         raise invalid(f"payload.{error.field}", error.problem) from None
-    if entry:
+    if entry and payload.question != EMBED_REMOTELY:
         explanation.within_reach = _is_within_reach(op, payload, entry)
     return explanation
 

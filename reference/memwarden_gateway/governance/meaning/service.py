@@ -20,13 +20,13 @@ from ...ledger import vectors
 from ...ledger.store import Ledger
 from ...policy import PolicyHook
 from ...policy.cedar import MEMORY_LABELS
+from ...policy.embedding import decides_sending
 from ...settings import Settings
 from ..content import ContentStore
 from ..recall.shelf import Shelf
 from .indexer import Indexer
 from .model import Model
 from .pool import Pool
-from .sending import decides_sending
 from .writing import stage_vectors
 
 if TYPE_CHECKING:

@@ -41,18 +41,19 @@ _NOT_YET_STORED = Origin("queued", "queued")
 
 async def export_subject(op: Operation, query: SubjectExportQuery) -> SubjectExportPage:
     name = speak_of(op, query.subject)
-    decision = op.require("subject_access")
+    decision, asked = op.require("subject_access"), name.handle + (query.only or "")
     if query.pagination_token:
-        state = read_token(op, name.handle, query.pagination_token)
+        state = read_token(op, asked, query.pagination_token)
         until, first, after = json.loads(base64.urlsafe_b64decode(state))
     else:
         # The end is fixed, or paging would chase the events that its own requests add.
         until, first, after = (await op.read(partial(audit_log.head, tenant=op.tenant)))[0], 0, None
     filling = _Filling(op, name, op.page_size(query.limit or _DEFAULT_LIMIT), until)
-    for place, section in list(enumerate(filling.sections))[first:]:
+    sections = [section for title, section in filling.sections.items() if query.only in (None, title)]
+    for place, section in list(enumerate(sections))[first:]:
         if filling.is_full or (after := await section(after)) is not None:
             state = base64.urlsafe_b64encode(json.dumps([until, place, after]).encode()).decode()
-            filling.page.next_token = make_token(op, name.handle, state)
+            filling.page.next_token = make_token(op, asked, state)
             break
     op.event.decision, op.event.result_count = decision, filling.size
     op.event.disclosed = {name.out_of_id(memory_id): mode for memory_id, mode in op.event.disclosed.items()}
@@ -68,7 +69,13 @@ class _Filling:
         self._bytes_left = op.services.settings.max_body_bytes
         self.size = 0
         self.page = SubjectExportPage(memories=[], versions=[], held=[], queued=[], accesses=[])
-        self.sections: list[Section] = [self._memories, self._versions, self._held, self._queued, self._accesses]
+        self.sections: dict[str, Section] = {
+            "memories": self._memories,
+            "versions": self._versions,
+            "held": self._held,
+            "queued": self._queued,
+            "accesses": self._accesses,
+        }
 
     @property
     def is_full(self) -> bool:

@@ -1,6 +1,8 @@
 """Decisions, audit events, and the queries that read them."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field
 
 from ._envelope import Action, PolicyContext
 from ._memory import ReturnMode, Subject
@@ -60,6 +62,10 @@ class AuditTailQuery(AuditFilters):
     since: Omittable[Timestamp] = None
     until: Omittable[Timestamp] = None
     after: Omittable[Count] = None
+    before: Omittable[Positive] = None
+    """Only events with a lower sequence."""
+    wait_seconds: Omittable[Annotated[Count, Field(json_schema_extra={"maximum": 60})]] = None
+    """With `after`, how long to wait for a matching event other than a read of the log."""
     pagination_token: Omittable[str] = None
 
 

@@ -45,7 +45,7 @@ class MemoryLabels(WireModel):
 class ExplainPayload(WireModel):
     """A question that an imagined caller puts to policy, about a stored memory, an imagined one, or the tenant."""
 
-    question: Question
+    question: Literal[Question, "embed_remotely"]
     caller: PolicyContext
     role: Omittable[Role] = None
     memory_id: Omittable[Text] = None

@@ -19,6 +19,7 @@ RECEIPT_FORMAT: Final = 1
 
 class SubjectExportQuery(WireModel):
     subject: Subject
+    only: Omittable[Literal["memories", "versions", "held", "queued", "accesses"]] = None
     limit: Omittable[Positive] = None
     pagination_token: Omittable[Text] = None
 
