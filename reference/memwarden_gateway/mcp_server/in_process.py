@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from memwarden import MGPError
-from memwarden._calling import new_request_id
 from memwarden.protocol import Json
 from memwarden.protocol._endpoint import Endpoint
 
 from ..governance.gateway import Gateway
 from ..governance.identity import NOBODY, Identity
 from ..governance.performer import internal_error
+from ..ids import new_key
 from .memories import Memories
 from .naming import Named, Whose
 
@@ -40,7 +40,7 @@ class InProcess:
 
     async def __call__(self, endpoint: Endpoint[Any], context: Json, payload: Json) -> Json:
         self.was_used = True
-        document = {"request_id": new_request_id(), "policy_context": context, "payload": payload}
+        document = {"request_id": f"req_{new_key()}", "policy_context": context, "payload": payload}
         try:
             data = await self.gateway.call(
                 endpoint, document, self.identity, self.header_tenant, is_large=self.is_large

@@ -14,15 +14,18 @@ beyond them raises a `PolicyDeniedError` whose reason is `agent_mismatch` or `su
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from memwarden import AsyncMGPClient, PolicyDeniedError
+from memwarden import PolicyDeniedError
 from memwarden._requests import without_none
 from memwarden.protocol import Json
 from memwarden.protocol._endpoint import Endpoint
 from memwarden.protocol._finding import FIND
 
 from ..clock import Clock, system_clock
+
+if TYPE_CHECKING:
+    from memwarden import AsyncMGPClient
 
 Send: TypeAlias = Callable[[Endpoint[Any], Json, Json], Awaitable[Json]]
 """Takes a policy context and a payload. Returns the reply's data as on the wire, or raises an `MGPError`."""
@@ -87,7 +90,7 @@ class Memories:
         return "agent" if self.bound_agent and (self.agent != self.bound_agent or is_for_another) else None
 
 
-def over_http(client: AsyncMGPClient) -> Send:
+def over_http(client: "AsyncMGPClient") -> Send:
     async def send(endpoint: Endpoint[Any], context: Json, payload: Json) -> Json:
         reply = await client._run_awaiting(client._call(endpoint, context, payload))
         data: Json = reply.data.to_wire()
