@@ -10,6 +10,7 @@ from mcp import Client, StdioServerParameters
 from typer.testing import CliRunner
 
 from memwarden_gateway.cli import app
+from memwarden_gateway.settings.mcp import TOOL_SETS
 
 from .clients import message, post, recalled
 
@@ -87,3 +88,15 @@ def test_it_warns_of_variables_that_the_client_will_not_pass_on():
 def test_bad_options_get_one_line(arguments, problem):
     done = run(*arguments.split())
     assert (done.exit_code, done.stdout) == (2, "") and problem in done.stderr and done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("tools", sorted(TOOL_SETS.keys() - {"memwarden"}))
+def test_a_dialects_snippet_needs_no_subject_and_says_what_claude_desktop_lacks(tools):
+    printed = run("config", "claude-desktop", "--tools", tools.upper())
+    assert json.loads(printed.stdout)["mcpServers"][f"memwarden-{tools}"]["args"][-2:] == ["--tools", tools]
+    assert ("amp-underscore" in printed.stderr, "--project" in printed.stderr) == (tools == "amp", tools == "ai-memory")
+
+
+def test_a_project_goes_in_a_flag_or_a_header():
+    assert entry("cursor", "--subject", "ana", "--project", "shop")["args"][-2:] == ["--project", "shop"]
+    assert entry("cursor", "--http", "--url", "127.0.0.1:1", "--project", "shop")["headers"] == {"MGP-Project": "shop"}

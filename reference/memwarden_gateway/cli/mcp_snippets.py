@@ -51,11 +51,13 @@ def fits_a_header(value: str) -> bool:
 
 def snippet(client: Client, setup: Setup) -> str:
     entry = _http_entry(setup) if setup.is_http and client is not Client.CLAUDE_DESKTOP else _stdio_entry(setup)
+    # Each tool set has its own name, so that a client can have several.
+    name = _NAME if (tools := setup.settings.mcp_tools) == _NAME or "url" in entry else f"{_NAME}-{tools}"
     if client is Client.CLAUDE_CODE:
-        return _claude_command(entry)
+        return _claude_command(name, entry)
     if client is Client.VSCODE:
-        return json.dumps({"servers": {_NAME: {"type": "http" if "url" in entry else "stdio", **entry}}}, indent=2)
-    return json.dumps({"mcpServers": {_NAME: entry}}, indent=2)
+        return json.dumps({"servers": {name: {"type": "http" if "url" in entry else "stdio", **entry}}}, indent=2)
+    return json.dumps({"mcpServers": {name: entry}}, indent=2)
 
 
 def _stdio_entry(setup: Setup) -> dict[str, Any]:
@@ -86,13 +88,13 @@ def _http_entry(setup: Setup) -> dict[str, Any]:
     return {"url": f"{setup.url}/mcp", "headers": headers}
 
 
-def _claude_command(entry: dict[str, Any]) -> str:
+def _claude_command(server: str, entry: dict[str, Any]) -> str:
     words = ["claude", "mcp", "add", "--transport"]
     if "url" in entry:
-        words += ["http", _NAME, entry["url"]]
+        words += ["http", server, entry["url"]]
         words += [word for name, value in entry["headers"].items() for word in ("--header", f"{name}: {value}")]
     else:
-        words += ["stdio", _NAME]
+        words += ["stdio", server]
         words += [word for name, value in entry.get("env", {}).items() for word in ("--env", f"{name}={value}")]
         words += ["--", entry["command"], *entry["args"]]
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

@@ -9,7 +9,6 @@ from uuid import UUID
 import pytest
 from mcp import MCPError
 
-from memwarden_gateway.dialects.amp_memory import tools as dialect
 from memwarden_gateway.governance.tending.rounds import ConsolidationRounds
 
 from ...mcp_server.clients import on_stdio, over_http, refusal
@@ -21,8 +20,8 @@ NOTHING = "No matching memories found."
 
 
 class Brain:
-    def __init__(self, client):
-        self.client = client
+    def __init__(self, client, clock=None):
+        self.client, self.clock = client, clock
 
     async def say(self, tool, **arguments):
         result = await self.client.call_tool(tool, arguments)
@@ -31,6 +30,8 @@ class Brain:
         return block.text
 
     async def add(self, content, **arguments):
+        if self.clock:
+            self.clock.advance(0.001)
         reply = await self.say("add_memory", content=content, **arguments)
         return re.fullmatch("Memory added to STM with ID: (.+)", reply)[1]
 
@@ -61,14 +62,9 @@ class Brain:
 
 
 @pytest.fixture
-async def brain(tools, gateway, monkeypatch):
-    def ticking():
-        gateway.clock.advance(0.001)
-        return gateway.clock()
-
-    monkeypatch.setattr(dialect, "system_clock", ticking)
+async def brain(tools, gateway):
     async with tools("amp-memory", subject="ana") as client:
-        yield Brain(client)
+        yield Brain(client, gateway.clock)
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._finding import FIND, MemoryState
 from memwarden.protocol._tending import CONSOLIDATE
 
-from ...clock import system_clock
 from ...mcp_server.memories import Memories
 from ...mcp_server.tools import LenientArguments, Resource, Tool, ToolSet, as_line
 from ..pages import every_result, failures_of
@@ -52,7 +51,7 @@ class Forget(LenientArguments):
 
 
 async def add(memories: Memories, asked: Add) -> str:
-    memory = as_memory(asked.content, read_metadata(asked.metadata), memories.subject, system_clock())
+    memory = as_memory(asked.content, read_metadata(asked.metadata), memories.subject, memories.clock())
     written = await memories.call(endpoints.WRITE, memory=memory)
     memory_id = written["memory"]["memory_id"]
     if written["resolution"] == "pending_review":
@@ -77,7 +76,7 @@ async def search(memories: Memories, asked: Search) -> str:
         turns_before=asked.neighbor_window,
         turns_after=asked.neighbor_window,
     )
-    anchors = ranked(page["results"], system_clock() if asked.recency else None)[: asked.limit]
+    anchors = ranked(page["results"], memories.clock() if asked.recency else None)[: asked.limit]
     lines = [hit.as_line() for hit in padded(anchors)] or ["No matching memories found."]
     causes = [*failures_of(page), *(["Some neighbours did not fit."] if page.get("turns_truncated") else [])]
     return "\n".join([*lines, *(f"These results are partial: {cause}" for cause in causes)])
