@@ -2,35 +2,27 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import TypeAlias
 
-import structlog
-
 from memwarden import BackendError, InvalidObjectError
-from memwarden.protocol import AccessDecision, AuditEvent
-from memwarden_adapters.router import backend_error
 from memwarden_adapters.sql.base import KeyTooLong, SqlDatabase
 from memwarden_adapters.sql.session import Session
 
 from .audit_log import Appender, Tagger
 from .checks import Check, all_pass, passed_pools
-from .events import Event, unseal
+from .events import Event
+from .failures import ledger_error
 from .hashing import Hasher
 from .sink import AuditSink
+from .sink_copy import Appended, SinkCopy
 
 Step: TypeAlias = Callable[[Session, int], object]
 
 _LARGEST_GROUP = 500
 # A group that moves more content than this is applied off the event loop.
 _LIGHT_GROUP_BYTES = 100_000
-_NOT_COMMITTED = AccessDecision(
-    decision="deny", reason_code="not_committed", applied_rules=[], return_mode="metadata_only"
-)
-
-log = structlog.get_logger()
 
 
 class Stale(Exception):
@@ -66,17 +58,11 @@ class _ChangeFailed(Exception):
         self.waiting = waiting
 
 
-def ledger_error(error: BaseException, backend: str = "ledger") -> BackendError:
-    cause = getattr(error, "sqlite_errorname", None) or getattr(error, "strerror", None) or type(error).__name__
-    log.error("storage failed", backend=backend, cause=cause)
-    return backend_error(backend, "unavailable", f"The {backend} is unavailable: {cause}.", retryable=True)
-
-
 class Committer:
     def __init__(self, database: SqlDatabase, hasher: Hasher, sink: AuditSink | None) -> None:
         self._database = database
         self._tagger = Tagger(hasher)
-        self._sink = sink
+        self._copy = SinkCopy(database, sink) if sink else None
         self._queue: list[_Waiting] = []
         self._worker: asyncio.Task[None] | None = None
         self._no_heavy_work = asyncio.Event()
@@ -126,7 +112,6 @@ class Committer:
 
     async def _commit_group(self, group: list[_Waiting]) -> None:
         heavy = sum(waiting.change.content_bytes for waiting in group) > _LIGHT_GROUP_BYTES
-        copied: list[AuditEvent] = []
         tenants = {waiting.change.tenant for waiting in group}
         try:
             async with self._database.transaction(None if "" in tenants else tenants):
@@ -137,16 +122,18 @@ class Committer:
                 finally:
                     self._no_heavy_work.set()
                 # The sink goes first, so that a request which it cannot record changes nothing.
-                await self._copy_to_sink(events)
-                copied = events
+                if self._copy and events:
+                    await self._copy.write(events)
         except Exception:
-            with suppress(BackendError):
-                await self._copy_to_sink([event.model_copy(update={"decision": _NOT_COMMITTED}) for event in copied])
+            if self._copy:
+                await self._copy.correct()
             raise
+        if self._copy:
+            self._copy.confirm()
 
-    def _apply(self, session: Session, group: list[_Waiting]) -> list[AuditEvent]:
+    def _apply(self, session: Session, group: list[_Waiting]) -> list[Appended]:
         appender = Appender(session, self._tagger)
-        for_sink: list[AuditEvent] = []
+        for_sink: list[Appended] = []
         passed: set[object] | None = None
         for place, waiting in enumerate(group):
             change, sequence = waiting.change, 0
@@ -162,21 +149,14 @@ class Committer:
                     continue
                 for event in change.events:
                     sequence, sealed = appender.append(change.tenant, event)
-                    if self._sink:
-                        for_sink.append(unseal(sealed.header, sealed.details).event)
+                    if self._copy:
+                        for_sink.append(Appended(change.tenant, sequence, sealed))
                 for step in change.steps:
                     step(session, sequence)
             except Exception as error:
                 raise _ChangeFailed(waiting) from error
         appender.flush()
         return for_sink
-
-    async def _copy_to_sink(self, events: list[AuditEvent]) -> None:
-        if (sink := self._sink) and events:
-            try:
-                await self._database.write(lambda _: sink.write(events), heavy=True)
-            except OSError as error:
-                raise ledger_error(error, "audit log") from error
 
     def _key_too_long(self) -> InvalidObjectError:
         limit = self._database.longest_key_bytes

@@ -10,7 +10,8 @@ from memwarden_adapters.sql.session import Session
 
 from ..ids import new_key
 from . import meta
-from .commits import Change, Committer, ledger_error
+from .commits import Change, Committer
+from .failures import ledger_error
 from .hashing import Hasher
 from .migrations import migrate
 from .signing import SEED, Signer
