@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 app = typer.Typer(no_args_is_help=True, help="Keep a project's .ai-memory files and agent instructions in step.")
 
-Root: TypeAlias = Annotated[Path, typer.Argument(metavar="[FOLDER]", help="The project, which holds .ai-memory.")]
+Root: TypeAlias = Annotated[Path, typer.Argument(metavar="FOLDER", help="The project, which holds .ai-memory.")]
 
 
 @app.command("import")

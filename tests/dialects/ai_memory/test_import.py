@@ -120,8 +120,10 @@ def test_a_file_is_read_however_it_was_saved(shop, encoding, newline):
     typed |= {"file": ".\\src\\a.py", "line": "7", "tags": ["a", "a", ""], "tool": "Claude", "function": None}
     text = newline.join(json.dumps(each, ensure_ascii=False) for each in (typed, entry(2)))
     (shop.folder / "sessions.jsonl").write_bytes(text.encode(encoding))
-    (shop.folder / "amp.json").write_bytes('{"amp": 1.0, "project": "Bø", "x": 1, "config": null}'.encode(encoding))
-    assert shop.do("import")["remarks"] == [] and shop.memories()["blåbær"]["subject"]["id"] == "project:Bø"
+    (shop.folder / "amp.json").write_bytes(
+        '{"amp": 1.0, "project": "Ba\u030a", "x": 1, "config": null}'.encode(encoding)
+    )
+    assert shop.do("import")["remarks"] == [] and shop.memories()["blåbær"]["subject"]["id"] == "project:Bå"
     shop.do("export")
     assert shop.entries() == [
         entry(1, "gotcha", "blåbær", file="src/a.py", line=7, tags=["a"], tool="claude"),
@@ -205,6 +207,7 @@ def test_nothing_is_read_from_outside_the_folder(shop):
     [
         ('{"amp": "2.0"}', "amp is '2.0', and only versions 1.x"),
         ('{"amp": "1.0",}', "is not JSON"),
+        ("", "is not JSON"),
         ("[]", "must be a JSON object"),
         ('{"config": {"maxEntries": 9}}', "config.maxEntries: Input should be greater than or equal to 10"),
         ('{"config": {"inject": ["emacs"]}}', "config.inject.0"),
@@ -214,6 +217,12 @@ def test_bad_settings_are_named(shop, text, said):
     (shop.folder / "amp.json").write_text(text)
     done = shop.run("import")
     assert done.exit_code == 2 and "amp.json" in done.stderr and said in done.stderr
+
+
+def test_a_json_array_is_refused(shop):
+    shop.put("sessions.jsonl", json.dumps([entry(1), entry(2)], indent=2))
+    done = shop.run("import")
+    assert done.exit_code == 1 and "sessions.jsonl: refused: no line can be read" in done.stderr
 
 
 def test_a_folder_without_entries_is_an_error(shop):

@@ -4,7 +4,7 @@ import re
 import pytest
 from mcp import MCPError, types
 
-from ...mcp_server.clients import on_stdio
+from ...mcp_server.clients import on_stdio, over_http
 from .projects import PROJECT, entry
 
 pytestmark = pytest.mark.anyio
@@ -129,6 +129,23 @@ async def test_search_scores_words_and_breaks_ties_by_type(connect, shop):
     async with connect() as client:
         assert messages(await say(client, "amp_search", query="Cart TAX")) == [msg for _, msg in wanted]
         assert messages(await say(client, "amp_search", query="cart", type="attempt")) == ["a cart"]
+
+
+async def test_text_is_found_however_it_is_composed(connect, shop):
+    shop.load(entry(1, msg="Cafe\u0301\u00a0menu"))
+    async with connect() as client:
+        assert "1 of 1" in await say(client, "amp_read", query="café menu")
+        assert "1 of 1" in await say(client, "amp_search", query="CAFÉ")
+
+
+async def test_over_http_a_key_bound_to_a_user_reads_the_project_and_writes_only_preferences(start_gateway):
+    gateway = start_gateway(mcp_tools="ai-memory", mcp_project="shop")
+    async with over_http(gateway) as client:
+        await say(client, "amp_write", type="gotcha", msg="shared")
+    async with over_http(gateway, subject=None, key=gateway.key("agent", subject="bo")) as client:
+        await say(client, "amp_write", type="preference", msg="tabs")
+        assert set(messages(await say(client, "amp_read"))) == {"shared", "tabs"}
+        assert "MGP_SCOPE_VIOLATION" in (await refusal(client, "amp_write", type="note", msg="x"))[1]
 
 
 async def test_handoff_and_health_are_the_commands(connect, shop):

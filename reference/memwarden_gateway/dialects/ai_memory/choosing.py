@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from .entries import DAY, is_bookmark, is_resolved, real_type
 from .folder import BRANCHES
@@ -20,7 +21,7 @@ def of_type(known: Sequence[Known], kind: str | None) -> list[Known]:
 
 
 def containing(known: Sequence[Known], query: str | None) -> list[Known]:
-    return [each for each in known if not query or any(query.casefold() in text for text in _texts(each))]
+    return [each for each in known if not query or any(_folded(query) in text for text in _texts(each))]
 
 
 def nearest_first(known: Sequence[Known], file: str | None) -> list[Known]:
@@ -36,7 +37,7 @@ def nearest_first(known: Sequence[Known], file: str | None) -> list[Known]:
 
 
 def best_first(known: Sequence[Known], query: str) -> list[Known]:
-    asked = set(query.casefold().split())
+    asked = set(_folded(query).split())
 
     def score(each: Known) -> float:
         text = "\n".join(_texts(each))
@@ -73,4 +74,8 @@ def _texts(known: Known) -> list[str]:
     """A redacted view's placeholder is not its text."""
     entry = known.entry
     texts = [entry["msg"], entry.get("file", ""), *entry.get("tags", ())] if known.is_raw else []
-    return [text.casefold() for text in texts]
+    return [_folded(text) for text in texts]
+
+
+def _folded(text: str) -> str:
+    return normalize("NFKC", text).casefold()

@@ -3,6 +3,7 @@
 import json
 import re
 from typing import Annotated, Any, Literal, TypeAlias
+from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
@@ -58,7 +59,9 @@ class Manifest(_Section):
 
 def read_manifest(folder: Folder) -> Manifest:
     try:
-        manifest = Manifest.model_validate(json.loads(folder.text(CONFIG).encode().strip() or "{}"))
+        manifest = Manifest.model_validate(
+            {} if folder.read(CONFIG) is None else json.loads(folder.text(CONFIG).encode())
+        )
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"]))
@@ -70,5 +73,6 @@ def read_manifest(folder: Folder) -> Manifest:
         raise FolderError(f"{CONFIG} is not JSON: {error}") from None
     if not re.fullmatch(r"1(\.[0-9]+)*", manifest.amp):
         raise FolderError(f"{CONFIG}: amp is {manifest.amp[:20]!r}, and only versions 1.x can be read")
-    manifest.project = manifest.project or folder.root.name or "unknown"
+    # Some file systems give a folder's name decomposed.
+    manifest.project = normalize("NFC", manifest.project or folder.root.name or "unknown")
     return manifest

@@ -87,7 +87,10 @@ def _readable(
     for line in lines:
         if line.value is None and line.remarks:
             report.remark(line, "skipped", line.remarks[0])
-    return [(line, line.value) for line in lines if line.value]
+    readable = [(line, line.value) for line in lines if line.value]
+    if not readable and any(line.remarks for line in lines):
+        report.remarks.append(Remark(lines[0].file, None, "refused", "no line can be read; each must be a JSON object"))
+    return readable
 
 
 def _memory(
