@@ -28,18 +28,25 @@ async def write_batch(
 
 def _independent_runs(items: list[WritePayload]) -> Iterator[range]:
     """Neighbours that cannot affect each other run together, and so share a commit."""
-    start, ids = 0, set[str]()
+    start, taken = 0, set[str]()
     for place, item in enumerate(items):
-        memory_id = item.memory.memory_id if item.memory else None
-        if place > start and (_looks_at_others(item) or memory_id in ids or place - start == _LONGEST_RUN):
+        names = _names_of(item)
+        if place > start and (_looks_at_others(item) or names & taken or place - start == _LONGEST_RUN):
             yield range(start, place)
-            start, ids = place, set()
-        if memory_id:
-            ids.add(memory_id)
+            start, taken = place, set()
+        taken |= names
         if _looks_at_others(item):
             yield range(start, place + 1)
-            start, ids = place + 1, set()
+            start, taken = place + 1, set()
     yield range(start, len(items))
+
+
+def _names_of(item: WritePayload) -> set[str]:
+    """Without a hint, these are all by which a write can meet another."""
+    proposed = item.memory or item.candidate
+    assert proposed is not None
+    key = (proposed.extensions or {}).get(DEDUPE_KEY)
+    return {*([f"id {item.memory.memory_id}"] if item.memory else []), *([f"key {key}"] if key else [])}
 
 
 def _looks_at_others(item: WritePayload) -> bool:
@@ -49,5 +56,5 @@ def _looks_at_others(item: WritePayload) -> bool:
     return bool(
         item.merge_hint
         or (item.memory.derived_from if item.memory else item.candidate and item.candidate.merge_hint)
-        or keys & {"fact_key", "preference_key", DEDUPE_KEY, CONFLICT_KEY}
+        or keys & {"fact_key", "preference_key", CONFLICT_KEY}
     )

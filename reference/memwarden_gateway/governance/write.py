@@ -13,7 +13,7 @@ from .operation import Operation
 from .pacing import next_stage
 from .procedures.checking import check_written
 from .refusals import conflict, require_active
-from .replay import first_answer, remember_answer, retry_key
+from .replay import canonical_json, first_answer, remember_answer, retry_key
 from .saving import require_allowed, save
 from .versions import Version, checked_body, next_updated_at
 from .views import Rendered
@@ -129,7 +129,8 @@ async def merge_into(op: Operation, existing: Entry, incoming: Version, hint: Me
     current = Version(existing, await op.load(existing))
     before = current.memory.to_wire()
     after = combine(before, incoming.memory.to_wire(), hint)
-    if without_zone(after) == without_zone(before):
+    # As text, since Python holds 1 and True to be equal.
+    if canonical_json(without_zone(after)) == canonical_json(without_zone(before)):
         op.require("write", existing)
         return current
     after["updated_at"] = next_updated_at(op, existing, None if keeps_content else incoming.memory.updated_at)
