@@ -4,21 +4,24 @@ import asyncio
 import os
 import signal
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from typing import TextIO
+from functools import partial
+from typing import Any, TextIO
 
 import anyio
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
-from memwarden import AsyncMGPClient
+from memwarden import AsyncMGPClient, MGPError
 
 from ..settings import Settings
 from .answering import answering_all
+from .broken_frames import refusal_of
 from .memories import Memories, over_http
 from .naming import Named, Whose
 from .server import create_server
-from .tools import ToolSet
+from .tools import Frame, ToolSet
 
 
 def serve(settings: Settings, chosen: ToolSet, named: Named, client: AsyncMGPClient | None) -> None:
@@ -42,9 +45,18 @@ async def _serve(chosen: ToolSet, opening: AbstractAsyncContextManager[Memories]
                 stdio_server(requests, anyio.wrap_file(protocol)) as streams,
                 answering_all(*streams) as (reading, writing),
             ):
+                if chosen.as_frame:
+                    requests.turn_away = partial(_turn_away, chosen.as_frame, streams[1])
                 await server.run(reading, writing, server.create_initialization_options())
         except* BrokenPipeError:
             pass  # The client has gone without waiting for its answer.
+
+
+async def _turn_away(as_frame: Callable[[MGPError], Frame], writing: Any, line: str) -> bool:
+    if refusal := refusal_of(line, as_frame):
+        with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):
+            await writing.send(SessionMessage(refusal))
+    return refusal is not None
 
 
 @asynccontextmanager
@@ -70,10 +82,15 @@ class _Requests(anyio.AsyncFile[str]):
         super().__init__(os.fdopen(0, encoding="utf-8", errors="replace", closefd=False))
         self._loop = asyncio.get_running_loop()
         self._lines: asyncio.Queue[str] = asyncio.Queue()
+        self.turn_away: Callable[[str], Awaitable[bool]] | None = None
+        """Says whether it has answered a line itself."""
         threading.Thread(target=self._read, daemon=True).start()
 
     async def readline(self) -> str:
-        return await self._lines.get()
+        while True:
+            line = await self._lines.get()
+            if not (self.turn_away and await self.turn_away(line)):
+                return line
 
     def end(self) -> None:
         self._put("")
