@@ -144,3 +144,18 @@ def test_a_log_that_lost_its_end_does_not_verify(gateway, tenant, ana, admin):
     fill_log(ana, 3)
     gateway.sql("DELETE FROM audit_events WHERE tenant = ? AND sequence = 3", tenant)
     assert "event 3 is missing" in verify(admin)[-1]["problem"]
+
+
+@pytest.mark.adapters("postgres", "memory")
+def test_the_other_ledgers_answer_alike(start_gateway, adapter):
+    gateway = start_gateway(adapter=adapter)
+    ana, admin = gateway.agent(), gateway.admin()
+    ana.write(ttl_seconds=0)
+    ana.write(derived_from=[ana.write().id])
+    ana.call("get", memory_id="absent")
+    today = admin.call("ext/overview").data["activity"][-1]
+    assert today == {"date": "2030-01-01", "events": 4, "denials": 1}
+    assert counts(admin) == {("active", "internal"): 2, ("expired", "internal"): 1}
+    assert verify(admin) == [{"checked": 6, "events": 6}]
+    assert texts(admin.call("ext/upkeep").data["duplicates"]) == [["Ana likes tea"] * 2]
+    assert [edge["kind"] for edge in admin.call("ext/map").data["edges"]] == ["lineage"]

@@ -34,13 +34,13 @@ TOPICS = (
         {
             "preference": [
                 "books a {port|starboard|stern} cabin with a {round|wide|bay} window",
-                "wants a cabin far from the {engines|stairs|ballroom}, on the upper deck",
+                "wants a cabin with the bunk and window far from the {engines|stairs|lift}",
                 "sleeps best in a {hammock|low bunk|top bunk} beside the cabin window",
                 "asks for {two|three|four} pillows and a wool blanket on the cabin bunk",
                 "keeps the cabin {cool|warm|dark}, with the window {ajar|shuttered} and a spare blanket",
             ],
             "episodic_event": [
-                "moved to a {larger|quieter|sunnier} cabin on the {upper|promenade} deck",
+                "swapped to a {larger|quieter|sunnier} cabin with a {window seat|double bunk}",
                 "reported a {rattling|foggy|stuck} window above the bunk in the cabin",
             ],
         },

@@ -86,5 +86,7 @@ def pending_reviews(session: Session, tenant: str) -> tuple[int, int | None]:
 @cache
 def _grouped(names: tuple[str, ...]) -> Statement:
     columns = [_c[name] for name in names]
-    query = select(func.count(), _STATE, *columns).where(*matching(catalog, "tenant"))
+    # It holds for all, and has SQLite read the rows in the order that they lie in, which is three times as fast.
+    in_order = _c.first_sequence >= literal_column("0")
+    query = select(func.count(), _STATE, *columns).where(*matching(catalog, "tenant"), in_order)
     return Statement(query.group_by("state_now", *columns))

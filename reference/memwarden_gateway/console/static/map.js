@@ -8,12 +8,13 @@ const CAPTION_CHARACTERS = 36;
 const MATCHES_LISTED = 6;
 const PAN_PIXELS = 60;
 const REACH_PIXELS = 14;
+const STILL_AFTER_MILLISECONDS = 150;
 
 const root = document.getElementById("map");
 const part = (selector) => root.querySelector(selector);
 const counted = (count, one, many) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 const plain = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-const addressOf = (node) => `${root.dataset.memory}?${new URLSearchParams({ id: node.memory_id })}`;
+const addressOf = (node) => `${root.dataset.memory}?${new URLSearchParams({ id: node.facts.memory_id })}`;
 const element = (name, properties) => Object.assign(document.createElement(name), properties);
 
 function linked(map) {
@@ -23,18 +24,21 @@ function linked(map) {
     const name = NAMES[cluster.kind] ?? cluster.terms[0] ?? "Topic";
     Object.assign(cluster, { name, label: cluster.terms.join(" · ") || name, nodes: [], edges: [] });
   }
-  for (const node of map.nodes) {
-    const letters = [...(node.text ?? "")];
-    const caption = letters.length > CAPTION_CHARACTERS ? `${letters.slice(0, CAPTION_CHARACTERS).join("")}…` : node.text;
-    const words = plain(`${node.text ?? ""} ${node.subject.id} ${node.memory_id}`);
-    const title = node.text ?? `Masked ${node.type.replace("_", " ")}`;
-    Object.assign(node, { homeX: node.x, homeY: node.y, vx: 0, vy: 0, edges: [], caption, words, title });
-    map.clusters[node.cluster].nodes.push(node);
-  }
-  map.declared = { lineage: [], relationship: [] };
+  map.nodes = map.nodes.map(({ x, y, cluster, ...facts }) => {
+    const letters = [...(facts.text ?? "")];
+    const caption = letters.length > CAPTION_CHARACTERS ? `${letters.slice(0, CAPTION_CHARACTERS).join("")}…` : facts.text;
+    const words = plain(`${facts.text ?? ""} ${facts.subject.id} ${facts.memory_id}`);
+    const title = facts.text ?? `Masked ${facts.type.replace("_", " ")}`;
+    // Nodes of one shape keep the loops over them fast.
+    return { x, y, homeX: x, homeY: y, vx: 0, vy: 0, screenX: 0, screenY: 0, weight: 1, edges: [], cluster, facts, caption, words, title };
+  });
+  for (const node of map.nodes) map.clusters[node.cluster].nodes.push(node);
+  // A similarity within a cluster is kept with that cluster.
+  map.spanning = { similarity: [], lineage: [], relationship: [] };
   for (const edge of map.edges) {
     for (const end of ["source", "target"]) (edge[end] = map.nodes[edge[end]]).edges.push(edge);
-    (map.declared[edge.kind] ?? map.clusters[edge.source.cluster].edges).push(edge);
+    const isWithin = edge.kind === "similarity" && edge.source.cluster === edge.target.cluster;
+    (isWithin ? map.clusters[edge.source.cluster].edges : map.spanning[edge.kind]).push(edge);
   }
   for (const node of map.nodes) node.weight = Math.min(0.7 + 0.08 * node.edges.length, 1.5);
   return map;
@@ -44,13 +48,13 @@ function show(map) {
   const canvas = part("canvas"), tip = part(".tip"), search = part("input[type=search]");
   const camera = new Camera(), painter = new Painter(canvas, camera, map);
   const state = { view: "galaxy", lit: null, chosen: null, cluster: null };
-  let motion = null, isFrameDue = false;
+  let motion = null, isFrameDue = false, stillness = null;
 
   function frame() {
     isFrameDue = false;
     if (motion?.next().done) motion = null;
     if (camera.isFollowing) camera.fit(boundsOf(map.nodes));
-    painter.paint(state);
+    painter.paint({ ...state, isMoving: Boolean(motion) || stillness !== null });
     if (state.chosen) placeTip(state.chosen);
     root.ariaBusy = String(Boolean(motion));
     if (motion) redraw();
@@ -59,6 +63,15 @@ function show(map) {
   function redraw() {
     if (!isFrameDue) requestAnimationFrame(frame);
     isFrameDue = true;
+  }
+
+  function moved() {
+    clearTimeout(stillness);
+    stillness = setTimeout(() => {
+      stillness = null;
+      redraw();
+    }, STILL_AFTER_MILLISECONDS);
+    redraw();
   }
 
   function placeTip({ screenX, screenY }) {
@@ -73,7 +86,8 @@ function show(map) {
     tip.hidden = !node;
     canvas.classList.toggle("pointing", Boolean(node));
     if (node) {
-      const facts = [node.subject.id, node.type.replace("_", " "), node.sensitivity, node.state, node.created_at.slice(0, 10)];
+      const { subject, type, sensitivity, state: standing, created_at: createdAt } = node.facts;
+      const facts = [subject.id, type.replace("_", " "), sensitivity, standing, createdAt.slice(0, 10)];
       tip.firstChild.textContent = node.title;
       tip.lastChild.textContent = facts.filter((fact) => fact !== "active").join(" · ");
     }
@@ -161,7 +175,7 @@ function show(map) {
     redraw();
   });
   followGestures(canvas, camera, {
-    moved: redraw,
+    moved,
     pointed: (x, y) => choose(nodeAt(x, y)),
     tapped(event) {
       const node = nodeAt(event.offsetX, event.offsetY);
@@ -189,7 +203,7 @@ function show(map) {
     };
     part(".topics").append(cluster.button);
   }
-  const subjects = [...new Set(map.nodes.map((node) => node.subject.id))].sort();
+  const subjects = [...new Set(map.nodes.map((node) => node.facts.subject.id))].sort();
   document.getElementById("subjects").append(...subjects.map((value) => element("option", { value })));
   const extent = counted(map.nodes.length, "memory", "memories");
   const basis = map.basis === "terms" ? "the words that they share" : "their embeddings";

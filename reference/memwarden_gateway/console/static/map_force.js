@@ -1,11 +1,12 @@
 // Edges pull and nodes push. Barnes and Hut's tree lets a far crowd push as one body.
 const PUSH = 0.16;
 const LENGTH = 1.7;
+const BETWEEN_CLUSTERS = 0.15;
 const GRAVITY = 0.028;
 const FRICTION = 0.62;
 const COOLING = 0.975;
 const AT_REST = 0.01;
-const FAR_ENOUGH = 1.1;
+const FAR_ENOUGH = 1.5;
 const SMALLEST_CELL = 0.01;
 
 function cell(nodes, left, top, size) {
@@ -37,8 +38,14 @@ function push(node, from, strength) {
 }
 
 export function boundsOf(nodes) {
-  const xs = nodes.map((node) => node.x), ys = nodes.map((node) => node.y);
-  return { left: Math.min(...xs), right: Math.max(...xs), top: Math.min(...ys), bottom: Math.max(...ys) };
+  let left = Infinity, right = -Infinity, top = Infinity, bottom = -Infinity;
+  for (const { x, y } of nodes) {
+    left = Math.min(left, x);
+    right = Math.max(right, x);
+    top = Math.min(top, y);
+    bottom = Math.max(bottom, y);
+  }
+  return { left, right, top, bottom };
 }
 
 // Each step of this moves the nodes a little, until they rest. `aspect` is the canvas's width over its height.
@@ -49,11 +56,12 @@ export function* settle(nodes, edges, aspect) {
     const { left, right, top, bottom } = boundsOf(nodes);
     const tree = cell(nodes, left, top, Math.max(right - left, bottom - top));
     for (const node of nodes) push(node, tree, PUSH * heat);
-    for (const { source, target } of edges) {
-      const dx = target.x - source.x, dy = target.y - source.y, distance = Math.hypot(dx, dy) || 1;
+    for (const { source, target, kind } of edges) {
+      const dx = target.x - source.x, dy = target.y - source.y, distance = Math.sqrt(dx * dx + dy * dy) || 1;
       // A long edge pulls no harder than a short one, or a single link would drag two clusters into one.
       const stretch = Math.min(distance - LENGTH, 3 * LENGTH) / distance;
-      const pull = (stretch * heat * 0.5) / Math.min(source.edges.length, target.edges.length);
+      const strength = kind === "similarity" && source.cluster !== target.cluster ? BETWEEN_CLUSTERS : 1;
+      const pull = (stretch * heat * 0.5 * strength) / Math.min(source.edges.length, target.edges.length);
       const share = source.edges.length / (source.edges.length + target.edges.length);
       target.vx -= dx * pull * share;
       target.vy -= dy * pull * share;

@@ -5,6 +5,7 @@ const TURN = 2 * Math.PI;
 const HUES = [182, 292, 62, 245, 8, 138, 332, 95, 215, 36];
 const GLOW_PIXELS = 128;
 const DIMMED = 0.14;
+const MANY_EDGES = 1500;
 const TEXT_FROM_SCALE = 30;
 
 function glowOf(ink) {
@@ -38,7 +39,7 @@ export class Painter {
   }
 
   // `lit` is the set of nodes to pick out, if any, and `chosen` the one that is pointed at.
-  paint({ view, lit, chosen }) {
+  paint({ view, lit, chosen, isMoving }) {
     const { pen, camera, map } = this;
     for (const node of map.nodes) {
       node.screenX = node.x * camera.scale + camera.x;
@@ -50,9 +51,13 @@ export class Painter {
     const boxes = map.clusters.map((cluster) => boundsOf(cluster.nodes));
     if (view === "galaxy") this.#glows(boxes, lit);
     const faintness = (view === "force" ? 0.42 : 0.13) * (lit ? 0.3 : 1);
-    for (const cluster of map.clusters) this.#lines(cluster.edges, cluster.colour, faintness);
+    // Thousands of faint lines are most of a frame's cost, and are not missed while the map moves.
+    if (!isMoving || map.edges.length < MANY_EDGES) {
+      if (view === "force") this.#lines(map.spanning.similarity, this.edgeColours.similarity, faintness / 5);
+      for (const cluster of map.clusters) this.#lines(cluster.edges, cluster.colour, faintness);
+    }
     for (const kind of ["relationship", "lineage"]) {
-      this.#arcs(map.declared[kind], kind, lit ? DIMMED : view === "force" ? 0.85 : 0.4);
+      this.#arcs(map.spanning[kind], kind, lit ? DIMMED : view === "force" ? 0.85 : 0.4);
     }
     for (const cluster of map.clusters) this.#dots(cluster, lit);
     if (chosen) this.#choice(chosen);
@@ -105,7 +110,7 @@ export class Painter {
       if (isLit) pen.drawImage(cluster.glow, node.screenX - 3 * radius, node.screenY - 3 * radius, 6 * radius, 6 * radius);
       pen.beginPath();
       pen.arc(node.screenX, node.screenY, radius, 0, TURN);
-      if (node.state === "expired") pen.stroke();
+      if (node.facts.state === "expired") pen.stroke();
       else pen.fill();
     }
   }

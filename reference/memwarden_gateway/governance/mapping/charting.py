@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from memwarden.protocol import Json
-from memwarden.protocol._oversight import MapCluster, MapEdge, MapNode
+from memwarden.protocol._oversight import MapNode
 from memwarden_adapters.text.analysis import Analyser
 
 from ..edges import entities_of, pointers_of
@@ -52,7 +52,7 @@ def chart(
         for place, point in zip(members.tolist(), (middle + within_disc(inside)).tolist(), strict=True):
             nodes[place] = MapNode(**ordered[place].sketch(now), **_at(point), cluster=number)
         terms = telling_words((words[place] for place in members), everywhere) if kind == "topic" else []
-        clusters.append(MapCluster(kind=kind, terms=terms, radius=round(radius_of(members.size), 2), **_at(middle)))
+        clusters.append({"kind": kind, "terms": terms, "radius": round(radius_of(members.size), 2), **_at(middle)})
 
     declared = [(place_of[source], place_of.get(target), "lineage") for source, target in links]
     declared += _relationships(readable, place_of)
@@ -62,7 +62,7 @@ def chart(
             kinds.setdefault((source, target), "similarity")
     return {
         "nodes": [nodes[place] for place in range(len(ordered))],
-        "edges": [MapEdge(source=a, target=b, kind=kind) for (a, b), kind in kinds.items() if b not in (None, a)],
+        "edges": [{"source": a, "target": b, "kind": kind} for (a, b), kind in kinds.items() if b not in (None, a)],
         "clusters": clusters,
         "basis": "embeddings" if vectors else "terms",
     }

@@ -10,15 +10,16 @@ from .likeness import Matrix
 UNRELATED = -1
 _MOST_TOPICS = 20
 _MOST_SWEEPS = 8
-# Below 1, it favours broad topics over sets of rewordings.
-_RESOLUTION = 0.7
+# Higher makes smaller topics. Among many memories chance likenesses add up, and would join them all into one.
+_RESOLUTION, _MORE_FOR_EACH_MEMORY = 1.0, 0.00015
 
 
 def topics(near: Matrix, alike: Matrix) -> NDArray[np.intp]:
     """Each memory's topic, numbered from the largest. Near neighbours make the seeds, and all likeness joins them."""
-    groups = _communities(near)
+    resolution = _RESOLUTION + _MORE_FOR_EACH_MEMORY * len(near)
+    groups = _communities(near, resolution)
     while groups.size:
-        joined = _communities(between(alike, groups))
+        joined = _communities(between(alike, groups), resolution)
         if joined.max() == groups.max():
             break
         groups = joined[groups]
@@ -37,9 +38,9 @@ def between(alike: Matrix, groups: NDArray[np.intp]) -> Matrix:
     return np.add.reduceat(np.add.reduceat(alike[order], starts)[:, order], starts, axis=1)
 
 
-def _communities(weights: Matrix) -> NDArray[np.intp]:
+def _communities(weights: Matrix, resolution: float) -> NDArray[np.intp]:
     degrees = weights.sum(axis=1, dtype=np.float64).tolist()
-    chance = _RESOLUTION / (sum(degrees) or 1)
+    chance = resolution / (sum(degrees) or 1)
     ties = [list(zip((others := row.nonzero()[0]).tolist(), row[others].tolist(), strict=True)) for row in weights]
     home, totals = list(range(len(ties))), degrees.copy()
     for _ in range(_MOST_SWEEPS):

@@ -41,8 +41,8 @@ def likeness(words: Sequence[Words], vectors: Mapping[int, Matrix]) -> Matrix:
     alike = np.zeros((count, count), np.float32)
     for places in holders.values():
         if 1 < len(places) < count:
-            # The root keeps a rare pair of words from outweighing the common one that names the topic.
-            alike[np.ix_(places, places)] += math.sqrt(math.log(count / len(places)))
+            # Less than the usual square, which lets a rare word outweigh the common one that names the topic.
+            alike[np.ix_(places, places)] += math.log(count / len(places)) ** 1.5
     lengths = np.sqrt(np.maximum(alike.diagonal(), 1e-9))
     alike /= lengths
     alike /= lengths[:, None]
@@ -74,5 +74,5 @@ def telling_words(group: Iterable[Words], everywhere: Counter[str]) -> list[str]
     for (term, word), times in spellings.most_common():
         counts[term] += times
         spelled.setdefault(term, word)
-    ranked = sorted(counts, key=lambda term: (-(counts[term] ** 2) / everywhere[term], term))
+    ranked = sorted(counts, key=lambda term: (-(counts[term] ** 2.5) / everywhere[term], term))
     return [spelled[term] for term in ranked[:_LABEL_WORDS]]

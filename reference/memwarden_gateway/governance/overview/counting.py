@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from functools import partial
+from typing import Any
 
 from memwarden import BackendError
 from memwarden.protocol._oversight import BackendStatus, DayOfActivity, MemoryCount, Overview, OverviewQuery
@@ -36,7 +37,7 @@ async def overview(op: Operation, _: OverviewQuery) -> Overview:
 async def _memories(op: Operation) -> list[MemoryCount]:
     labels = op.labels_read
     groups = await op.read(partial(census.memories, tenant=op.tenant, labels=labels, now=op.now), heavy=True)
-    counts: Counter[tuple[str, str]] = Counter()
+    counts: Counter[tuple[Any, Any]] = Counter()
     for place, group in enumerate(groups, 1):
         if op.decide("view", group).decision != "deny":
             counts[group.state, group.sensitivity] += group.size

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from memwarden.protocol import Json, Memory, Subject
+from memwarden.protocol import Json, Memory
 from memwarden.protocol._finding import Selection
 
 from ...clock import format_time
@@ -27,7 +27,7 @@ class Sighting(NamedTuple):
         entry, text = self.entry, self.text
         return {
             "memory_id": entry.memory_id,
-            "subject": Subject(kind=entry.subject_kind, id=entry.subject_id),
+            "subject": {"kind": entry.subject_kind, "id": entry.subject_id},
             "type": entry.type,
             "sensitivity": entry.sensitivity,
             "state": entry.state_at(now),

@@ -2,6 +2,7 @@
 
 import asyncio
 from itertools import chain
+from typing import Any
 
 from memwarden.protocol._finding import Selection
 from memwarden.protocol._oversight import MemorySketch, SurveyQuery, Upkeep
@@ -21,11 +22,11 @@ async def upkeep(op: Operation, query: SurveyQuery) -> Upkeep:
     op.require("search")
     cutoff = format_time(op.now - _STALE_AFTER)
     idle = Selection(across="tenant", subject=query.subject, is_pinned=False, until=cutoff, not_recalled_after=cutoff)
-    stale, has_more_stale = await survey(op, idle, _MOST_LISTED, newest_first=False)
+    stale, has_more = await survey(op, idle, _MOST_LISTED, newest_first=False)
     newest, is_partial = await survey(op, Selection(across="tenant", subject=query.subject), MOST_SURVEYED)
     readable = [each for each in newest if each.memory]
     duplicates, conflicts = await asyncio.to_thread(compare, readable, op.services.shelves.analyser)
-    is_cut = {"stale": has_more_stale, "duplicates": _is_long(duplicates), "conflicts": _is_long(conflicts)}
+    is_cut: dict[Any, bool] = {"stale": has_more, "duplicates": _is_long(duplicates), "conflicts": _is_long(conflicts)}
     duplicates, conflicts = ([each[:_MOST_LISTED] for each in sets[:_MOST_LISTED]] for sets in (duplicates, conflicts))
     disclose_only(op, list(chain(stale, *duplicates, *conflicts)))
 
@@ -43,4 +44,4 @@ async def upkeep(op: Operation, query: SurveyQuery) -> Upkeep:
 
 
 def _is_long(sets: list[list[Sighting]]) -> bool:
-    return any(len(each) > _MOST_LISTED for each in (sets, *sets))
+    return max([len(sets), *map(len, sets)]) > _MOST_LISTED
