@@ -264,3 +264,10 @@ def test_an_edit_from_a_veiled_view_never_stores_the_mask(ana, admin, visitor):
     saved = visitor.post("/memories/edit", id=memory_id, **{**form, "statement": form["statement"] + " daily"})
     assert "warfarin" not in saved.text
     assert admin.get(memory_id).data["consumable_text"] == "Ana takes warfarin daily"
+
+
+def test_the_edit_operation_takes_content_only_whole_and_only_once(ana, admin):
+    asked = {"memory_id": ana.write().id, "expected_version": 1}
+    assert admin.call("ext/edit", **asked, patch={"content": {"statement": "part"}}).refusal == (400, "invalid_field")
+    assert admin.call("ext/edit", **asked, content={"statement": "whole"}).data["version"] == 2
+    assert admin.call("ext/edit", **asked, content={"statement": "whole"}).refusal == (409, "version_mismatch")

@@ -161,6 +161,8 @@ def test_the_printed_link_signs_a_browser_in_once_and_is_not_logged(tmp_path, ta
             sent = []
             tab.on("request", lambda request: sent.append(f"{request.url} {request.headers}"))
             tab.goto(link)
+            # The first page's own requests would fail after the sign-out.
+            tab.wait_for_url("**/console/overview", wait_until="networkidle")
             tab.get_by_role("button", name="Sign out").click()
             tab.get_by_label("Key").wait_for()
             tab.goto(link)
@@ -169,6 +171,7 @@ def test_the_printed_link_signs_a_browser_in_once_and_is_not_logged(tmp_path, ta
 
             tab.goto(subprocess.check_output([*command, "console", "--url", url, *place], **options).strip())
             tab.get_by_role("button", name="Sign out").wait_for()
+            tab.close()
         finally:
             process.terminate()
         assert token not in f"{process.stderr.read()} {sent}"

@@ -93,7 +93,7 @@ async def _home(visit: Visit) -> Response:
 
 
 async def _tenants(visit: Visit) -> Response:
-    listed = await visit.call(TENANTS, limit=_TENANTS_A_PAGE, pagination_token=visit.query.get("after"))
+    listed = await visit.call(TENANTS, limit=_TENANTS_A_PAGE, pagination_token=visit.query.get("after") or None)
     return visit.render("tenants.html", listed=listed)
 
 
