@@ -119,3 +119,15 @@ def test_a_value_that_does_not_hold_now_leaves_the_current_one_standing(gateway,
     assert ana.found("lives") == ["lives in Porto"]
     gateway.clock.advance(100)
     assert ana.found("lives") == ["lives in Oslo"]
+
+
+def test_a_newcomer_holds_until_a_stronger_rival_begins(ana_under):
+    ana = ana_under("confidence_weighted")
+    clock = ana.gateway.clock
+    ana.write("lives in Rome", HOME, confidence=0.2)
+    ana.write("lives in Oslo", HOME, confidence=0.9, valid_from=clock.text(100))
+    porto = ana.write("lives in Porto", HOME, confidence=0.5)
+    assert (porto.data["resolution"], porto.memory["valid_to"]) == ("superseded", clock.text(100))
+    assert ana.found("lives") == ["lives in Porto"]
+    clock.advance(100)
+    assert (ana.found("lives"), ana.state(porto.id)) == (["lives in Oslo"], "active")

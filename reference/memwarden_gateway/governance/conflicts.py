@@ -16,15 +16,16 @@ from .versions import Version, next_updated_at, store
 _UNSTATED_CONFIDENCE = 0.5
 
 
-async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entry:
-    """Supersedes the entry's rivals, or returns the entry superseded, or refuses."""
+async def settle_conflicts(op: Operation, new: Version, *, is_new: bool) -> Version:
+    """Supersedes the version's rivals, or returns it superseded or cut short, or refuses."""
+    entry = new.entry
     slot_hash, mode = entry.slot_hash, op.services.settings.conflict_mode
     if slot_hash is None or entry.state_at(op.now) != "active":
-        return entry
+        return new
     in_slot = await op.active_by("slot_hash", slot_hash, unless_value=entry.value_hash)
     rivals = [other for other in in_slot if are_rivals(op, entry, other)]
     if not rivals:
-        return entry
+        return new
     if mode == "manual_review_required":
         op.hold("conflict", _unresolved(op, entry, rivals[0], "conflicts are left to a person"))
     if mode == "coexist_with_validity_window":
@@ -32,14 +33,21 @@ async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entr
             if _start(rival) >= _start(entry) or rival.valid_to is not None:
                 raise _unresolved(op, entry, rival, "their validity windows overlap")
             await _close_window(op, entry, rival)
-        return entry
+        return new
 
-    strongest = max(rivals, key=lambda rival: _strength(op, rival))
-    if mode != "manual_review_required" and _strength(op, strongest) > _strength(op, entry):
+    winners = [rival for rival in rivals if _strength(op, rival) > _strength(op, entry)]
+    if winners and mode != "manual_review_required":
+        begins = max(op.now, _start(entry))
+        winner = max(winners, key=lambda rival: (-max(begins, _start(rival)), _strength(op, rival)))
         if not is_new:
-            raise _unresolved(op, entry, strongest, f"it outranks this one under {mode}")
-        op.link(strongest.memory_id, "supersedes", entry.memory_id)
-        return entry._replace(state="expired", superseded_by=strongest.memory_id)
+            raise _unresolved(op, entry, winner, f"it outranks this one under {mode}")
+        op.link(winner.memory_id, "supersedes", entry.memory_id)
+        if winner.valid_from is None or winner.valid_from <= begins:
+            return Version(entry._replace(state="expired", superseded_by=winner.memory_id), new.memory)
+        # The newcomer is true until the winner begins, and meanwhile outranks the rivals that are left.
+        entry = entry._replace(valid_to=winner.valid_from)
+        new = Version(entry, new.memory.model_copy(update={"valid_to": format_time(winner.valid_from)}))
+        rivals = [rival for rival in rivals if are_rivals(op, entry, rival)]
     for rival in rivals:
         if _start(entry) > max(op.now, _start(rival)):
             # The rival stays true until the newcomer begins.
@@ -49,7 +57,7 @@ async def settle_conflicts(op: Operation, entry: Entry, *, is_new: bool) -> Entr
         op.link(entry.memory_id, "supersedes", rival.memory_id)
         op.record_side_effect(action="expire", target=rival.memory_id, links=op.event.links[-1:])
         op.draft.put(rival._replace(state="expired", superseded_by=entry.memory_id))
-    return entry
+    return new
 
 
 def are_rivals(op: Operation, entry: Entry, other: Entry) -> bool:

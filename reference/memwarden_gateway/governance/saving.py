@@ -44,10 +44,10 @@ async def save(op: Operation, question: Question, new: Version, previous: Versio
     """A change is judged here, on the memory as it was and as it will be. The caller has judged a new one."""
     if previous:
         require_change_allowed(op, question, new, previous)
-    entry = await settle_conflicts(op, new.entry, is_new=previous is None)
+    new = await settle_conflicts(op, new, is_new=previous is None)
     if sources := _new_sources(new, previous):
-        op.deferred.append(partial(_link_sources, op, entry.memory_id, sources))
-    return store(op, Version(entry, new.memory), previous)
+        op.deferred.append(partial(_link_sources, op, new.entry.memory_id, sources))
+    return store(op, new, previous)
 
 
 def require_change_allowed(op: Operation, question: Question, new: Version, previous: Version) -> None:

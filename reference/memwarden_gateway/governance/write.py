@@ -47,7 +47,9 @@ async def write(op: Operation, payload: WritePayload) -> Rendered:
         resolution = RESOLUTIONS.get(hint.strategy, "pending_review")
     else:
         entry = await save(op, "write", incoming, None)
-        resolution = "superseded" if entry.superseded_by else "created"
+        is_cut_short = entry.valid_to != incoming.entry.valid_to
+        memory = await op.load(entry) if is_cut_short else memory
+        resolution = "superseded" if entry.superseded_by or is_cut_short else "created"
     remember_answer(op, key, entry.memory_id, resolution)
     return _result(op.show_on_wire(entry, memory.to_wire(), op.decide("view", entry)), resolution)
 
