@@ -121,6 +121,17 @@ def test_an_agent_reaches_only_its_own_writes_across_subjects(gateway, ana, bo):
 
 
 @any_adapter
+def test_an_admins_own_writes_are_only_its_own(gateway, bo):
+    admin = gateway.admin(name="importer")
+    own = admin.write("tea by the admin", subject=user("bo"), confidence=0.1).id
+    bo.write("tea by another", confidence=0.1)
+    for query in ({}, {"query": "tea"}):
+        assert texts(admin, across="own_writes", **query) == ["tea by the admin"]
+    rule = {"across": "own_writes", "confidence_below": 0.5}
+    assert admin.call("ext/expire/matching", selection=rule).data["memory_ids"] == [own]
+
+
+@any_adapter
 def test_working_across_needs_the_right_credential(gateway, ana, bo, admin):
     ana.write("tea for Ana")
     bo.write("tea for Bo")

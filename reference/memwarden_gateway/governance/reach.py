@@ -53,7 +53,9 @@ def is_in_scope(caller: Caller, entry: MemoryFacts) -> bool:
 def can_find(caller: Caller, entry: Entry, with_own_writes: bool = False) -> bool:
     """`with_own_writes` is the one way for an agent to work across its users."""
     is_own = with_own_writes and caller.identity.subject is None and entry.creator == caller.context.actor_agent
-    return (is_own or is_in_scope(caller, entry)) and is_within_binding(caller, entry.bound_to)
+    # An admin who asks for its own writes does not mean everyone else's too.
+    is_reached = is_in_scope_as_agent(caller, entry) if with_own_writes else is_in_scope(caller, entry)
+    return (is_own or is_reached) and is_within_binding(caller, entry.bound_to)
 
 
 def can_change(caller: Caller, entry: Entry) -> bool:

@@ -44,7 +44,7 @@ class Sight(NamedTuple):
             bindings = tuple(bound[name] for name in own if name in bound)
         points = shelf.turning_points
         passed = int(points.searchsorted(op.now, "right")) if points.size else 0
-        is_foreign = criteria.with_own_writes and not all(reach.is_in_scope(op.caller, each) for each in examples)
+        is_foreign = criteria.with_own_writes and not all(reach.is_in_scope_as_agent(op.caller, e) for e in examples)
         creator = op.caller.context.actor_agent if is_foreign else None
         return cls(labels_read, tuple(verdicts), bindings, None if criteria.include_expired else passed, creator)
 
