@@ -139,3 +139,14 @@ def test_it_follows_a_reinstatement_but_an_old_export_revives_nothing(source, re
     assert admin.call("ext/reinstate", memory_id="a").status == 200
     replica.follow()
     assert ids(replica.target.agent().exported()) == ["a"]
+
+
+def test_a_replica_keeps_a_citing_memory_that_its_source_spared(source, replica):
+    source.agent("bo").write(memory_id="d", derived_from=["x"])
+    for _ in range(2):
+        source.agent().write(memory_id="x")
+        source.agent("bo").patch("d", confidence=0.5)
+        replica.follow()
+        source.agent().end("purge", "x")
+        replica.follow()
+        assert ids(replica.target.admin().exported()) == ids(source.admin().exported()) == ["d"]

@@ -5,6 +5,8 @@ import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from ..support.adapters import each_ledger, every_adapter
 from ..support.agents import in_parallel
 from .helpers import UPSERT, ids, statements, states
@@ -54,6 +56,17 @@ def test_a_memory_that_stops_being_shared_is_gone_for_the_others(ana, bo, admin)
     heard = [states(caller.synced(cursor, include_inactive=True)[0]) for caller, cursor in cursors.items()]
     assert heard == [[(memory_id, "active")], [(memory_id, "purged")], [(memory_id, "active")]]
     assert ana.write(derived_from=[memory_id]).status == 200
+
+
+@pytest.mark.parametrize("scope", ["user", "org"])
+def test_a_memory_that_becomes_bound_is_gone_for_other_sessions(gateway, admin, scope):
+    here, elsewhere = gateway.agent(session_id="s1"), gateway.agent(session_id="s2")
+    memory_id = here.write(scope=scope).id
+    cursors = {caller: caller.synced()[1] for caller in (here, elsewhere, admin)}
+    here.patch(memory_id, scope="user", retention_policy="session_bound")
+    heard = [states(caller.synced(cursor, include_inactive=True)[0]) for caller, cursor in cursors.items()]
+    assert heard == [[(memory_id, "active")], [(memory_id, "purged")], [(memory_id, "active")]]
+    assert (here.found("tea"), elsewhere.found("tea")) == (["Ana likes tea"], [])
 
 
 def test_nothing_is_skipped_under_concurrent_writers(ana):

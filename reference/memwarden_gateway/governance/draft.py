@@ -7,11 +7,12 @@ from ..ledger.catalog import Entry, HashColumn
 
 
 class Draft:
-    __slots__ = ("_by_hash", "_unindexed", "entries", "looked_up", "purged", "read_ahead")
+    __slots__ = ("_by_hash", "_unindexed", "entries", "links", "looked_up", "purged", "read_ahead")
 
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}
         self.purged: set[str] = set()
+        self.links: set[tuple[str, str, str]] = set()
         self.read_ahead: dict[str, Entry | None] = {}
         """Rows as the ledger has them, on which the commit already depends."""
         self.looked_up: set[bytes] = set()

@@ -56,7 +56,7 @@ async def select_page(op: Operation, payload: ExportPayload) -> Selection:
     batch_size = max(limit + 1, _SMALLEST_READ)
     while len(found) <= limit:
         batch = await op.read(lambda session, after=after: read(session, after, batch_size), heavy=True)  # type: ignore[misc]
-        found += [row for row in batch if is_included(op, payload, row)]
+        found += await _without_needless_moves(op, [row for row in batch if is_included(op, payload, row)])
         if len(batch) < batch_size:
             break
         after = position_of(batch[-1])
@@ -82,13 +82,27 @@ async def starting_position(op: Operation, payload: ExportPayload) -> Position:
 
 def is_included(op: Operation, payload: ExportPayload, row: Row) -> bool:
     if isinstance(row, Tombstone):
-        is_still_reachable = op.caller.is_privileged or row.subject_hash in reach.subjects_by_hash(op.hasher, op.caller)
-        return bool(payload.include_inactive) and (row.is_purge or not is_still_reachable)
+        return bool(payload.include_inactive) and (row.is_purge or not op.caller.is_privileged)
     return (
         bool(payload.include_inactive or row.state_at(op.now) == "active")
         and reach.can_find(op.caller, row)
         and op.decide("view", row).decision != "deny"
     )
+
+
+async def _without_needless_moves(op: Operation, rows: list[Row]) -> list[Row]:
+    """A move to another scope, session or task is news only to a caller who will hear no more of the memory."""
+    moves = [row for row in rows if isinstance(row, Tombstone) and not row.is_purge]
+    if not moves:
+        return rows
+    entries, own = await op.entries({move.memory_id for move in moves}), reach.subjects_by_hash(op.hasher, op.caller)
+
+    def is_followed(move: Tombstone) -> bool:
+        entry = entries.get(move.memory_id)
+        return reach.can_find(op.caller, entry) if entry else move.subject_hash in own
+
+    needless = set(filter(is_followed, moves))
+    return [row for row in rows if row not in needless]
 
 
 async def show_page(op: Operation, payload: ExportPayload, selection: Selection) -> ExportPage:
@@ -128,8 +142,12 @@ async def _marks_for_a_copy(
         if zone := zone_of(memory):
             marks[name][DATA_ZONE] = zone
     if derived := [name for name, memory in stored.items() if memory.derived_from]:
-        for name, source in sorted(await op.read(partial(lineage.unseen_sources, tenant=op.tenant, ids=derived))):
-            marks[name].setdefault(UNSEEN_SOURCES, []).append(source)
+        # A source that was purged without its derivative has left no link, and counts as unseen.
+        seen = set(await op.read(partial(lineage.seen_sources, tenant=op.tenant, ids=derived)))
+        for name in derived:
+            cited = set(stored[name].derived_from or ()) - {name}
+            if unseen := sorted(source for source in cited if (name, source) not in seen):
+                marks[name][UNSEEN_SOURCES] = unseen
     changed = [
         entry for entry in entries if is_sync and entry.state == "active" and entry.sequence != entry.first_sequence
     ]

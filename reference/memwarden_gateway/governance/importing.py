@@ -57,7 +57,7 @@ async def apply_import(op: Operation, memories: Mapping[int, Memory], hint: Merg
         purged_at = {ids[place]: place for place, item in items.items() if item.state == "purged"}
         purged_at |= {real: purged_at[alias] for alias, real in (await behind_aliases(op, purged_at)).items()}
         for memory_id, place in purged_at.items():  # noqa: B007
-            await _purge(op, memory_id)
+            await _purge(op, memory_id, hint or NO_HINT)
         for place, item in items.items():
             if place > purged_at.get(ids[place], -1):
                 ids[place] = await apply_item(op, item, hint or NO_HINT)
@@ -106,10 +106,12 @@ async def _refuse_sources_purged_meanwhile(op: Operation, memories: Iterable[Mem
         raise conflict("source_purged", "A memory that this import is derived from was purged while it waited.")
 
 
-async def _purge(op: Operation, memory_id: str) -> None:
+async def _purge(op: Operation, memory_id: str, hint: MergeHint) -> None:
     if entry := await op.entry(memory_id):
         require_endable(op, "purge", entry)
         op.record_side_effect(action="purge", target=memory_id, links=[])
-        await destroy_with_derivatives(op, entry)
+        # Whether a memory that only cites this one goes too was settled at the source, by who purged it there.
+        is_mirror = op.caller.is_privileged and hint.strategy in ("upsert", "replace")
+        await destroy_with_derivatives(op, entry, spares_citers=is_mirror)
     elif not op.services.content.is_joined and await op.was_purged(memory_id):
         op.after_commit.append(partial(confirm, op, memory_id))

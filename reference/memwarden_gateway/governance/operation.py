@@ -316,7 +316,10 @@ class Operation:
     def link(self, source: str, relation: Relation, target: str, *, was_seen: bool = True) -> None:
         link = Link(source_memory_id=source, relation=relation, target_memory_id=target)
         self.event.links.append(link)
-        self.on_commit(lambda session, sequence: lineage.add(session, self.tenant, link, sequence, was_seen))
+        # The first word counts, so that an import restores what the writer saw and not what the importer sees.
+        if (source, relation, target) not in self.draft.links:
+            self.draft.links.add((source, relation, target))
+            self.on_commit(lambda session, sequence: lineage.add(session, self.tenant, link, sequence, was_seen))
 
     def record_side_effect(self, **differences: Any) -> None:
         """Gives a memory that changes because of this request an audit event of its own."""

@@ -42,8 +42,8 @@ async def purge(op: Operation, payload: PurgePayload) -> PurgeResult:
     return PurgeResult(memory_id=root, state="purged", purged_at=purged_at, reason=payload.reason)
 
 
-async def destroy_with_derivatives(op: Operation, entry: Entry) -> None:
-    doomed = await _with_derivatives(op, entry)
+async def destroy_with_derivatives(op: Operation, entry: Entry, *, spares_citers: bool = False) -> None:
+    doomed = await _with_derivatives(op, entry, spares_citers)
     await require_no_hold(op, doomed)
     for each in doomed:
         await _destroy(op, each, entry.memory_id)
@@ -63,14 +63,14 @@ async def behind_aliases(op: Operation, purged_ids: Collection[str]) -> dict[str
     return await op.read(match, heavy=True) if aliases else {}
 
 
-async def _with_derivatives(op: Operation, root: Entry) -> list[Entry]:
+async def _with_derivatives(op: Operation, root: Entry, spares_citers: bool) -> list[Entry]:
     doomed, seen = [root], {root.memory_id}
     for source in doomed:
         links = await op.rely_on(partial(lineage.derived_from, tenant=op.tenant, memory_id=source.memory_id))
         for memory_id, was_seen in links:
             derived = None if memory_id in seen else await op.entry(memory_id)
             # Anyone can write and purge an id that a memory merely cites. That must not give them power over it.
-            if derived and (was_seen or can_end(op, "purge", derived)):
+            if derived and (was_seen or (not spares_citers and can_end(op, "purge", derived))):
                 seen.add(memory_id)
                 doomed.append(derived)
                 link = Link(source_memory_id=memory_id, relation="derived_from", target_memory_id=source.memory_id)

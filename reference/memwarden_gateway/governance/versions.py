@@ -47,7 +47,7 @@ def store(op: Operation, new: Version, previous: Version | None) -> Entry:
     if previous:
         held = move_to_holding(op, previous)
         op.on_commit(lambda session, _: catalog.keep_version(session, held))
-        if held.partition != entry.partition:
+        if held.partition != entry.partition or entry.bound_to not in (None, held.bound_to):
             op.on_commit(lambda session, sequence: catalog.leave_tombstone(session, held, sequence, is_purge=False))
     if (marked := marks_in(memory.extensions)) != marks_in(previous.memory.extensions if previous else None):
         op.on_commit(lambda session, _: marks.put(session, entry.tenant, entry.memory_id, marked))

@@ -29,7 +29,7 @@ class Tombstone(NamedTuple):
     partition: str
     subject_hash: bytes
     is_purge: bool
-    """If not, the memory only moved to another partition."""
+    """If not, the memory only moved to another partition, session or task."""
     recorded_at: int
 
 

@@ -3,13 +3,20 @@
 from collections.abc import Iterable
 
 from sqlalchemy import bindparam, delete, select
+from sqlalchemy.dialects.postgresql import insert
 
 from memwarden.protocol import Link
-from memwarden_adapters.sql.session import Session, Statement, among, matching, upsert
+from memwarden_adapters.sql.session import Session, Statement, among, matching
 
 from .tables import lineage
 
-_ADD = Statement(upsert(lineage))
+_NEW = insert(lineage)
+# A source that any writer of the link has seen stays seen.
+_ADD = Statement(
+    _NEW.on_conflict_do_update(
+        index_elements=lineage.primary_key.columns, set_={"was_seen": lineage.c.was_seen | _NEW.excluded.was_seen}
+    )
+)
 _DERIVED = Statement(
     select(lineage.c.source_id, lineage.c.was_seen)
     .where(*matching(lineage, "tenant", "target_id"), lineage.c.relation == "derived_from")
@@ -18,7 +25,7 @@ _DERIVED = Statement(
 _FROM_THESE = select(lineage.c.source_id, lineage.c.target_id).where(
     *matching(lineage, "tenant", "relation"), among(lineage.c.source_id, "ids")
 )
-_UNSEEN = Statement(_FROM_THESE.where(~lineage.c.was_seen))
+_SEEN = Statement(_FROM_THESE.where(lineage.c.was_seen))
 _TARGETS = Statement(_FROM_THESE)
 _DROP = [
     Statement(delete(lineage).where(*matching(lineage, "tenant"), end == bindparam("memory_id")))
@@ -39,9 +46,9 @@ def add(session: Session, tenant: str, link: Link, sequence: int, was_seen: bool
     )
 
 
-def unseen_sources(session: Session, tenant: str, ids: Iterable[str]) -> list[tuple[str, str]]:
-    """Each derivative, with a source that its writer only cited."""
-    return session.all(_UNSEEN, tenant=tenant, relation="derived_from", ids=session.listed(ids))
+def seen_sources(session: Session, tenant: str, ids: Iterable[str]) -> list[tuple[str, str]]:
+    """Each derivative, with a source that its writer did not only cite."""
+    return session.all(_SEEN, tenant=tenant, relation="derived_from", ids=session.listed(ids))
 
 
 def add_fold(session: Session, tenant: str, given: str, kept: str, sequence: int) -> None:

@@ -58,6 +58,9 @@ async def merge(op: Operation, payload: MergePayload) -> MergeResult:
         merged = await save_update(op, current, memory)
         for source in sources:
             _require_joinable(op, merged, source)
+            if source.entry.memory_id in (current.memory.derived_from or ()):
+                # It may only have been cited before.
+                op.link(survivor.memory_id, "derived_from", source.entry.memory_id)
     elif labelled:
         await save_update(op, current, current.memory.model_copy(update=labelled))
     remember_answer(op, key, survivor.memory_id, "merged")
