@@ -38,7 +38,7 @@ def listed(tmp_path):
 
 def test_the_list_of_commands_imports_only_typer(listed):
     done = subprocess.run([*listed.command, "--help"], capture_output=True, text=True, check=True)
-    assert re.findall(r"^  ([a-z-]+)  ", done.stdout, re.MULTILINE) == list(commands.COMMANDS)
+    assert re.findall(r"^  ([a-z][a-z-]*)  ", done.stdout, re.MULTILINE) == list(commands.COMMANDS)
     assert "typer" in listed.packages()
     assert not listed.packages() & {"rich", "pydantic", "memwarden", *SERVER_ONLY, *RARELY_NEEDED}
 
