@@ -1,3 +1,4 @@
+import asyncio
 import json
 from uuid import uuid4
 
@@ -5,9 +6,12 @@ import pytest
 from typer.testing import CliRunner
 
 from memwarden_gateway.cli import app
+from memwarden_gateway.governance.subjects import erasing
+from memwarden_gateway.governance.task_runner import TaskRunner
 
 from ..support.agents import user
 from ..support.servers import eventually
+from .test_every_page import HOSTILE, fill
 from .visitors import Document, text_of
 
 
@@ -64,6 +68,33 @@ def test_pages_and_the_export_leave_nothing_out(start_gateway, sign_in, tenant, 
     assert "access" in rows[-1]
 
 
+def test_an_import_that_waits_is_listed_and_every_form_keeps_the_subjects_kind(
+    start_gateway, sign_in, tenant, monkeypatch
+):
+    monkeypatch.setattr(TaskRunner, "_look", lambda _: asyncio.sleep(0))
+    gateway = start_gateway(max_page_size=1)
+    admin, visitor = gateway.admin(tenant=tenant), sign_in(gateway=gateway)
+    memories = [admin.memory(f"Queued {n}", subject={"kind": "org", "id": "guild"}) for n in range(2)]
+    assert admin.load(memories, execution_mode="async").data
+    page = visitor.post("/people/show", kind="org", id="guild", section="queued")
+    assert "Queued 0" in page.text and "Next page" in page.text
+    assert page.text.count('name="kind" value="org"') == page.text.count('name="id" value="guild"') == 5
+
+
+def test_markup_is_text_in_the_answers_to_forms(site, tenant, sign_in):
+    names, visitor = fill(site, tenant, HOSTILE), sign_in()
+    sections = ("memories", "versions", "held", "accesses")
+    answers = [visitor.post("/people/show", id=HOSTILE, section=section) for section in sections]
+    answers += [blocked := visitor.post("/people/preview", id=HOSTILE)]
+    answers += [visitor.post(f"/review/show?id={names['review']}", reveal="yes")]
+    answers += [visitor.post("/policy", question="view", agent=HOSTILE, subject=HOSTILE, memory_id=names["memory"])]
+    answers += [visitor.post("/people/release", id=HOSTILE, hold_id=field(blocked, "hold_id"))]
+    answers += [visitor.post(f"/people/{step}", id=HOSTILE, confirmation=HOSTILE) for step in ("preview", "erase")]
+    for answer in answers:
+        assert answer.status_code == 200 and "data-injected" in answer.text, answer.url
+        assert not Document(answer.text).values("img", "data-injected"), answer.url
+
+
 def test_a_hold_or_a_wrong_confirmation_stops_an_erasure(agent, name, sign_in):
     visitor = sign_in()
     wrong = visitor.post("/people/erase", id=name, confirmation="ana", reason="Ticket 9")
@@ -92,6 +123,18 @@ def test_nothing_brings_an_erased_id_back(site, agent, name, sign_in, capfd, cap
     assert name not in visitor.get("/audit/log.jsonl").text + "".join(capfd.readouterr()) + caplog.text
     eventually(lambda: not site.files_holding(name))
     assert visitor.post("/people/receipt", receipt="[]").status_code == 400
+
+
+def test_an_unfinished_erasure_says_so_and_can_be_checked_again(site, tenant, agent, name, sign_in, monkeypatch):
+    visitor = sign_in()
+    with monkeypatch.context() as patched:
+        patched.setattr(erasing, "_WORK_SECONDS", 0)
+        pending = visitor.post("/people/erase", id=name, confirmation=name)
+    assert "still being erased" in pending.text and "Check again" in pending.text
+    again = {each: field(pending, each) for each in ("id", "kind", "confirmation")}
+    assert "The erasure is complete" in visitor.post("/people/erase", **again).text
+    assert "Blanked by an erasure" in visitor.read("/audit")
+    assert "An erasure blanked" in visitor.read("/audit/event", sequence=1)
 
 
 def test_an_erasure_from_the_look_up_to_a_receipt_that_verifies(site, tenant, agent, name, browse):

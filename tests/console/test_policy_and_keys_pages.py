@@ -14,7 +14,7 @@ CALLER = {"agent": "assistant", "subject": "ana", "role": "agent"}
     ("asked", "expected"),
     [
         ({"question": "view"}, "Allowed"),
-        ({"question": "view", "sensitivity": "confidential"}, "Shown only as: masked"),
+        ({"question": "view", "sensitivity": "confidential"}, "Reduced: masked"),
         ({"question": "manage_keys"}, "No rule permits it"),
         ({"question": "embed_remotely"}, 'Action::"embed_remotely"'),
         ({"question": "embed_remotely", "sensitivity": "restricted"}, "Denied"),

@@ -81,7 +81,7 @@ async def _shown(visit: Visit, problem: MGPError | None = None) -> Response:
     detail = await (visit.reveal if is_revealed else visit.call)(GET, review_id=_id(visit))
     review = detail["review"]
     sides = [side for side in (review.get("proposed"), detail.get("current")) if side]
-    is_hidden = any("policy_view" in side["backend_ref"] for side in sides)
+    is_hidden = any(side["backend_ref"].get("policy_view", "raw") != "raw" for side in sides)
     listed = await _listed(visit, "pending") if review["status"] == "pending" else {"reviews": []}
     ids = [each["review_id"] for each in listed["reviews"]]
     place = ids.index(review["review_id"]) if review["review_id"] in ids else None

@@ -13,5 +13,13 @@ if (form) {
   });
 }
 
+// A browser cannot go back to the answer to a form, and a receipt must not be lost to a click.
+if (!location.pathname.endsWith("/people")) {
+  for (const link of document.querySelectorAll(".card a")) link.target = "_blank";
+}
+
+// On a narrow screen the tabs scroll sideways.
+document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+
 // A download leaves the page as it is.
 document.querySelector("#export")?.addEventListener("submit", ({ currentTarget }) => currentTarget.close());
