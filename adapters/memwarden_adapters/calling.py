@@ -1,6 +1,7 @@
 """Calls a backend under a deadline, and reports every failure in one form."""
 
 import asyncio
+import os
 from collections.abc import Awaitable
 from typing import TypeVar
 
@@ -15,6 +16,13 @@ def backend_error(backend: str, reason: str, message: str, *, retryable: bool) -
     return BackendError(message, {"backend": backend, "reason": reason, "retryable": retryable})
 
 
+def cause_of(error: BaseException) -> str:
+    """A library's own message may quote the content, so only its code or type is passed on."""
+    if isinstance(error, OSError) and error.errno and type(error).__module__ == "builtins":
+        return os.strerror(error.errno)
+    return getattr(error, "sqlite_errorname", None) or type(error).__name__
+
+
 async def call_backend(backend: str, call: Awaitable[T], deadline_seconds: float | None = DEADLINE_SECONDS) -> T:
     try:
         if deadline_seconds is None:
@@ -25,6 +33,5 @@ async def call_backend(backend: str, call: Awaitable[T], deadline_seconds: float
         error.details = {"backend": backend, "reason": "failed", "retryable": False, **error.details}
         raise
     except Exception as error:
-        # A library's own message may quote the content, so only its type is passed on.
-        reason = "timeout" if isinstance(error, TimeoutError) else type(error).__name__
-        raise backend_error(backend, reason, f"The {backend} backend failed: {reason}.", retryable=True) from error
+        reason, cause = ("timeout",) * 2 if isinstance(error, TimeoutError) else (type(error).__name__, cause_of(error))
+        raise backend_error(backend, reason, f"The {backend} backend failed: {cause}.", retryable=True) from error

@@ -17,6 +17,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection, StaticPool, create_engine
 from sqlalchemy.dialects import sqlite
+from sqlalchemy.exc import DBAPIError
 
 from .base import SqlDatabase
 from .session import Session
@@ -117,6 +118,9 @@ class Database(SqlDatabase):
             with engine.begin() as connection:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
+        except DBAPIError as error:
+            # Callers know the driver's errors, and say what they mean in one line.
+            raise error.orig or error from None
         finally:
             self._wait_for_locks(0)
 
@@ -171,8 +175,12 @@ class Database(SqlDatabase):
         try:
             # VACUUM's temporary copy is the size of the store.
             self._writer.execute(f"PRAGMA temp_store = {'FILE' if self.is_durable else 'MEMORY'}")
-            self._writer.execute("VACUUM")
-            (blocked, _, _) = self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            # A VACUUM that runs out of room leaves the log filling the disk. With this done, emptying it needs none.
+            self._writer.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+            try:
+                self._writer.execute("VACUUM")
+            finally:
+                (blocked, _, _) = self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             return not blocked
         finally:
             self._writer.execute("PRAGMA temp_store = MEMORY")

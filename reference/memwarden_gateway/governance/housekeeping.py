@@ -8,6 +8,7 @@ from functools import partial
 
 import structlog
 
+from memwarden_adapters.calling import cause_of
 from memwarden_adapters.sql.session import Session
 
 from ..ids import new_key
@@ -49,7 +50,8 @@ class Housekeeper:
                 try:
                     await chore()
                 except Exception as error:
-                    log.warning("housekeeping will try again", chore=chore.__name__, cause=type(error).__name__)
+                    cause = cause_of(error.__cause__ or error)
+                    log.warning("housekeeping will try again", chore=chore.__name__, cause=cause)
             if is_last_round:
                 return
             until_scrub = self._next_scrub - time.monotonic()

@@ -67,6 +67,8 @@ class Committer:
         self._worker: asyncio.Task[None] | None = None
         self._no_heavy_work = asyncio.Event()
         self._no_heavy_work.set()
+        self.has_failed = False
+        """Set when a commit fails, for the next probe to clear."""
 
     async def commit(self, change: Change) -> None:
         """Returns once the change is on disk."""
@@ -100,9 +102,11 @@ class Committer:
                 # One change's fault is no reason to fail its neighbours.
                 cause = failure.__cause__ or failure
                 is_too_long = isinstance(cause, KeyTooLong)
+                self.has_failed |= not is_too_long
                 failure.waiting.finish(self._key_too_long() if is_too_long else ledger_error(cause))
                 self._queue[:0] = [waiting for waiting in group if waiting is not failure.waiting]
             except Exception as error:
+                self.has_failed = True
                 refusal = error if isinstance(error, BackendError) else ledger_error(error)
                 for waiting in group:
                     waiting.finish(BackendError(refusal.message, refusal.details))

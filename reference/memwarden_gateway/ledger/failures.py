@@ -3,12 +3,12 @@
 import structlog
 
 from memwarden import BackendError
-from memwarden_adapters.router import backend_error
+from memwarden_adapters.calling import backend_error, cause_of
 
 log = structlog.get_logger()
 
 
 def ledger_error(error: BaseException, backend: str = "ledger") -> BackendError:
-    cause = getattr(error, "sqlite_errorname", None) or getattr(error, "strerror", None) or type(error).__name__
+    cause = cause_of(error)
     log.error("storage failed", backend=backend, cause=cause)
     return backend_error(backend, "unavailable", f"The {backend} is unavailable: {cause}.", retryable=True)

@@ -1,8 +1,10 @@
 """The `--audit-log` copy of the audit log: one MGP audit event a line."""
 
+import errno
 import os
 import stat
 import sys
+import tempfile
 from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
@@ -26,6 +28,18 @@ class AuditSink:
         joined = "".join(line + "\n" for line in lines).encode()
         with self._lock:
             self._append(joined)
+
+    def probe(self) -> None:
+        """Raises unless an event could be written now. Writing nothing would succeed on a full disk."""
+        self.write([])
+        if str(self._path) != "-" and self._path.is_file():
+            try:
+                with tempfile.TemporaryFile(dir=self._path.resolve().parent) as file:
+                    file.write(b"\n")
+            except OSError as error:
+                # The gateway need not be allowed to make files there.
+                if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                    raise
 
     def _append(self, lines: bytes) -> None:
         if str(self._path) == "-":

@@ -20,6 +20,8 @@ from .sink import AuditSink
 T = TypeVar("T")
 
 DATABASE_FILE = "memwarden.db"
+# More than an ordinary write adds to the files.
+_LARGE_PROBE_BYTES = 256 * 1024
 
 
 class Ledger:
@@ -28,7 +30,7 @@ class Ledger:
         self.hasher = hasher
         self.signer = signer
         self._sink = sink
-        committer = Committer(database, hasher, sink)
+        self._committer = committer = Committer(database, hasher, sink)
         self.commit = committer.commit
         self.give_way = committer.give_way
         self.finish = committer.finish
@@ -60,10 +62,13 @@ class Ledger:
 
     async def probe(self) -> None:
         """Raises unless an event could be recorded now."""
-        await self.keep_books(lambda session: meta.put(session, meta.LAST_PROBE, new_key()), scope=meta.LAST_PROBE)
+        # On a full disk, one small row can still fit where the last request did not.
+        value = secrets.token_hex(_LARGE_PROBE_BYTES // 2) if self._committer.has_failed else new_key()
+        await self.keep_books(lambda session: meta.put(session, meta.LAST_PROBE, value), scope=meta.LAST_PROBE)
+        self._committer.has_failed = False
         if self._sink:
             try:
-                await asyncio.to_thread(self._sink.write, [])
+                await asyncio.to_thread(self._sink.probe)
             except OSError as error:
                 raise ledger_error(error, "audit log") from error
 
