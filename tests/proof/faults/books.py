@@ -45,8 +45,8 @@ class Books:
         rows = self.sql("SELECT header, details FROM audit_events WHERE details IS NOT NULL ORDER BY tenant, sequence")
         return [json.loads(header) | json.loads(details) for header, details in rows]
 
-    def records_holding(self, text):
-        return [key for key, body in self._records() if text in body]
+    def records_holding(self, *texts):
+        return [key for key, body in self._records() if any(text in body for text in texts)]
 
     def check_content(self):
         """Every stored record is one that the ledger names, and the other way round."""

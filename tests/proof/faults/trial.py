@@ -99,7 +99,8 @@ class Trial:
         self._check_store(is_applied=seen == after)
         self._check_events(reply, is_absent=seen == before, is_passing=is_passing)
 
-        assert (retry := self._send()).status in (200, 202), retry.body
+        retry = self._send()
+        assert retry.status in (200, 202), retry.body
         if "counts" in retry.data:
             assert retry.data["counts"]["memories"] == len(self._scenario.outcome)
         self._settle()
