@@ -597,7 +597,7 @@ PUBLIC_NAMES = {
         FieldTest FindPage FindPayload FindResult FoundMemory Selection
         Procedure ProcedureState ProcedureTransition ReplayPayload ReplayResult StepPayload
         ConsolidatePayload ConsolidateResult ExpireMatchingPayload ExpireMatchingResult LeftAlone MergePayload
-        MergeResult PinPayload PinResult
+        MergeResult PinPayload PinResult PurgeWithdrawnPayload PurgeWithdrawnResult
     """,
 }
 

@@ -33,7 +33,7 @@ PERMISSIONS = {
     **dict.fromkeys(["ext/review/list", "ext/review/approve", "ext/review/reject"], OVERSEERS),
     **dict.fromkeys(["ext/search", "ext/history", "ext/lineage"], USERS),
     **dict.fromkeys(["ext/find", "ext/pin", "ext/merge", "ext/consolidate", "ext/expire/matching"], USERS),
-    **dict.fromkeys(["ext/procedure/step", "ext/procedure/replay"], USERS),
+    **dict.fromkeys(["ext/purge/withdrawn", "ext/procedure/step", "ext/procedure/replay"], USERS),
     **dict.fromkeys(["ext/rollback", "ext/edit", "ext/reinstate"], OVERSEERS),
     **dict.fromkeys(["ext/recover", "ext/recover/list", "ext/recover/get", "ext/recover/undo"], OVERSEERS),
     **dict.fromkeys(["ext/subject/export", "ext/subject/erase"], ADMIN),

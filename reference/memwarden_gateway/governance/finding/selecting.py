@@ -43,7 +43,8 @@ def selected(op: Operation, selection: Selection, after: tuple[int, str] | None 
 
 
 class Selector:
-    def __init__(self, op: Operation, selection: Selection) -> None:
+    def __init__(self, op: Operation, selection: Selection, *, tests_withdrawn: bool = False) -> None:
+        """With `tests_withdrawn`, the outcome of a test is a secret that may be spent only on a purge."""
         _require_reach(op, selection)
         require_well_formed(selection, _FIELDS)
         self.selection = selection
@@ -53,11 +54,15 @@ class Selector:
         self.lost: list[Entry] = []
         """Those that could not be read, and so may or may not pass the tests."""
         self._op = op
+        self._tests_withdrawn = tests_withdrawn or op.caller.is_privileged
         self._ids = None if selection.memory_ids is None else frozenset(selection.memory_ids)
         self._is_short_term = None if selection.tier is None else selection.tier == "short_term"
         self._idle_since = parse_optional_time(selection.not_recalled_after)
         self._tested = {test.path[0] for test in tests_of(selection)}
         self._decisions: dict[object, AccessDecision] = {}
+
+    def without_tests(self) -> Selection:
+        return self.selection.model_copy(update={"where": None, "where_any": None})
 
     async def partitions(self) -> list[str]:
         op, selection = self._op, self.selection
@@ -191,7 +196,7 @@ class Selector:
             now=op.now,
             adapter=op.services.router.serving,
             if_expired=True,
-            if_withdrawn=op.caller.is_privileged,
+            if_withdrawn=self._tests_withdrawn,
         )
 
         def is_passing(each: Selected) -> bool:

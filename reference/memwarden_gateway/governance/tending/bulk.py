@@ -1,7 +1,7 @@
 """What the bulk operations share: going through a selection, and changing each memory in an operation of its own."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -39,12 +39,20 @@ class Unchanged(Withdrawn):
 class OneByOne:
     """A memory that cannot be changed leaves no audit event, and stops none of the others."""
 
-    def __init__(self, services: Services, request_for: RequestFor, *, is_for_subject: bool = True) -> None:
+    def __init__(
+        self,
+        services: Services,
+        request_for: RequestFor,
+        *,
+        is_for_subject: bool = True,
+        states: Collection[str] = ("active",),
+    ) -> None:
         self.left_alone: list[LeftAlone] = []
         self.left_alone_count = 0
         self._performer = Performer(services)
         self._request_for = request_for
         self._is_for_subject = is_for_subject
+        self._states = states
 
     async def attempt(self, entry: Entry, work: Callable[[Operation], Awaitable[T]]) -> T | None:
         """`work` runs only while the memory is still as `entry` has it, so a pin that came meanwhile holds."""
@@ -52,7 +60,7 @@ class OneByOne:
         async def guarded(op: Operation) -> T:
             op.event.is_for_subject = self._is_for_subject
             try:
-                await _require_as_selected(op, entry)
+                await _require_as_selected(op, entry, self._states)
                 return await work(op)
             except MGPError as refusal:
                 self._leave(entry, refusal)
@@ -74,7 +82,7 @@ class OneByOne:
             self.left_alone.append(left)
 
 
-async def _require_as_selected(op: Operation, entry: Entry) -> None:
+async def _require_as_selected(op: Operation, entry: Entry, states: Collection[str]) -> None:
     if key_id := op.caller.identity.key_id:
         has_lapsed = await op.rely_on(partial(api_keys.has_lapsed, tenant=op.tenant, key_id=key_id, now=op.now))
         if has_lapsed:
@@ -82,7 +90,7 @@ async def _require_as_selected(op: Operation, entry: Entry) -> None:
     if overclaim := op.caller.overclaim():
         raise overclaim
     present = await op.entry(entry.memory_id)
-    if present is None or present.state_at(op.now) != "active":
+    if present is None or present.state_at(op.now) not in states:
         raise Unchanged
     if present.sequence != entry.sequence:
         raise conflict("changed_meanwhile", "The memory changed after it was selected.", present)

@@ -7,10 +7,12 @@ from .consolidating import consolidate
 from .expiring import expire_matching
 from .folding import merge
 from .pinning import pin
+from .purging import purge_withdrawn
 
 HANDLERS: Handlers = {
     endpoints.PIN: pin,
     endpoints.MERGE: merge,
     endpoints.EXPIRE_MATCHING: expire_matching,
+    endpoints.PURGE_WITHDRAWN: purge_withdrawn,
     endpoints.CONSOLIDATE: consolidate,
 }

@@ -9,7 +9,14 @@ from .._requests import without_none
 from .._steps import operation
 from ..protocol import Json, _finding, _tending
 from ..protocol._finding import FindPage, FindPayload, Selection
-from ..protocol._tending import ConsolidateResult, ExpireMatchingResult, MergeResult, PinResult, SurvivorStrategy
+from ..protocol._tending import (
+    ConsolidateResult,
+    ExpireMatchingResult,
+    MergeResult,
+    PinResult,
+    PurgeWithdrawnResult,
+    SurvivorStrategy,
+)
 
 
 class TendingOperations(Calling):
@@ -58,6 +65,19 @@ class TendingOperations(Calling):
         options = without_none(dry_run=dry_run, reason=reason, limit=limit, pagination_token=pagination_token)
         payload = {"selection": as_payload(selection), **options}
         return self._call(_tending.EXPIRE_MATCHING, policy_context, payload, request_id)
+
+    @operation
+    def purge_withdrawn(
+        self,
+        policy_context: Context,
+        selection: Selection | Json,
+        *,
+        reason: str | None = None,
+        request_id: str | None = None,
+    ) -> Reply[PurgeWithdrawnResult]:
+        """Purge those of the selection's `memory_ids` that are revoked or deleted, and pass its tests."""
+        payload = without_none(selection=as_payload(selection), reason=reason)
+        return self._call(_tending.PURGE_WITHDRAWN, policy_context, payload, request_id)
 
     @operation
     def consolidate_memories(

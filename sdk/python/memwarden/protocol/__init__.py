@@ -154,6 +154,8 @@ from ._tending import (
     MergeResult,
     PinPayload,
     PinResult,
+    PurgeWithdrawnPayload,
+    PurgeWithdrawnResult,
 )
 from ._transfer import (
     CancelTaskRequest,
@@ -293,6 +295,8 @@ __all__ = [
     "ProtocolCapabilities",
     "PurgePayload",
     "PurgeResult",
+    "PurgeWithdrawnPayload",
+    "PurgeWithdrawnResult",
     "QueuedMemory",
     "RecallIntent",
     "RecoverPayload",

@@ -81,6 +81,18 @@ class ExpireMatchingResult(WireModel):
     """With `has_more`. A dry run needs it to go on; a real one can also just be repeated."""
 
 
+class PurgeWithdrawnPayload(WireModel):
+    selection: Selection
+    """Needs `memory_ids`. Its tests see each memory as they would have while it was active."""
+    reason: Omittable[Text] = None
+
+
+class PurgeWithdrawnResult(WireModel):
+    memory_ids: list[Text]
+    left_alone: list[LeftAlone]
+    """Those that cannot be purged or tested, whether or not they would pass."""
+
+
 _ROLES: tuple[Role, ...] = ("agent", "reviewer", "admin")
 PIN = Endpoint(
     "ext/pin",
@@ -112,4 +124,13 @@ EXPIRE_MATCHING = Endpoint(
     roles=_ROLES,
     example={"selection": {"confidence_below": 0.2}, "dry_run": True},
 )
-ENDPOINTS = (PIN, CONSOLIDATE, MERGE, EXPIRE_MATCHING)
+PURGE_WITHDRAWN = Endpoint(
+    "ext/purge/withdrawn",
+    "purge",
+    PurgeWithdrawnPayload,
+    PurgeWithdrawnResult,
+    "Purge those of some revoked or deleted memories that pass a test",
+    roles=_ROLES,
+    example={"selection": {"memory_ids": ["mem_1"]}},
+)
+ENDPOINTS = (PIN, CONSOLIDATE, MERGE, EXPIRE_MATCHING, PURGE_WITHDRAWN)
