@@ -3,6 +3,7 @@ from uuid import uuid4
 import pytest
 from memorywire import Memory
 
+from ...console.visitors import Visitor
 from ...support.servers import ThreadGateway
 from .wire import Wire, store_for
 
@@ -50,3 +51,12 @@ def ana(gateway, tenant):
 @pytest.fixture
 def admin(gateway, tenant):
     return gateway.admin(tenant=tenant)
+
+
+@pytest.fixture
+def reviewer(gateway, tenant):
+    """Signed in to the console."""
+    visitor = Visitor(gateway)
+    visitor.sign_in(key=gateway.key("reviewer", tenant))
+    yield visitor
+    visitor.http.close()

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from ...console.visitors import text_of
 from ...support.servers import eventually
 from .wire import DAY, Wire
 
@@ -14,7 +15,7 @@ def test_forget_unites_ids_and_filter_within_the_user(wire, ana):
     reply = wire.call("forget", **asked, reason="She asked")
     assert (reply["forgotten_ids"], reply["stores"]) == ([named, matched], [{"store": "memwarden", "count": 2}])
     assert (ana.state(named), wire.call("forget", **asked)["forgotten_ids"]) == ("deleted", [])
-    assert wire.call("forget", **asked, hard_delete=True)["forgotten_ids"] == [named]
+    assert wire.call("forget", **asked, hard_delete=True)["forgotten_ids"] == [named, matched]
     assert {*wire.ids("tea")} == {bos, agents}
 
 
@@ -27,12 +28,35 @@ def test_a_hard_delete_reaches_deleted_rows_and_leaves_the_text_nowhere(wire, ga
     eventually(lambda: gateway.clock.advance(60) or not gateway.files_holding("Quokka"))
 
 
-def test_a_filter_that_cannot_see_a_deleted_row_says_so(wire):
-    memory_id = wire.remember("Sad", type="emotional", metadata={"topic": "x"})
-    wire.call("forget", ids=[memory_id])
-    for equalities in ({"topic": "x"}, {"type": "episodic"}, {"type": "emotional"}):
-        (store,) = wire.call("forget", filter=equalities, hard_delete=True)["stores"]
-        assert store["count"] == 0 and memory_id in store["error"]
+def test_a_hard_delete_by_metadata_or_feeling_reaches_deleted_rows(wire, gateway, tenant, ana):
+    sad = wire.remember("Sad", type="emotional", user_id="ana")
+    tagged, other = (wire.remember("Tea", type="episodic", user_id="ana", metadata={"topic": each}) for each in "xy")
+    bos = wire.remember("Tea", user_id="bo", metadata={"topic": "x"})
+    wire.call("forget", ids=[sad, tagged, other, bos])
+    assert Wire(gateway, tenant, "other").call("forget", filter={"topic": "x"}, hard_delete=True)["forgotten_ids"] == []
+    bound = Wire(gateway, tenant, key=gateway.key("agent", tenant=tenant, subject="ana"))
+    for client, equalities, gone in (
+        (bound, {"topic": "x"}, tagged),
+        (wire, {"topic": "x"}, bos),
+        (wire, {"type": "emotional"}, sad),
+    ):
+        reply = client.call("forget", filter=equalities, hard_delete=True)
+        assert (reply["forgotten_ids"], reply["stores"]) == ([gone], [{"store": "memwarden", "count": 1}])
+    assert (ana.get(tagged).status, ana.state(other)) == (404, "deleted")
+
+
+def test_a_rule_leaves_and_names_a_memory_that_it_cannot_see(wire, ana):
+    memory_id = wire.remember("Sad", type="emotional", user_id="ana", metadata={"topic": "x"})
+    ana.patch(memory_id, sensitivity="confidential")
+    for kind in ("episodic", "emotional"):
+        reply = wire.call("expire", policy={"type": kind})
+        assert (reply["matched_count"], [each["memory_id"] for each in reply["left_alone"]]) == (0, [memory_id])
+    for state in ("active", "deleted"):
+        for equalities in ({"topic": "x"}, {"topic": "y"}, {"type": "episodic"}, {"type": "emotional"}):
+            (store,) = wire.call("forget", filter=equalities, hard_delete=True)["stores"]
+            assert store["count"] == 0 and memory_id in store["error"]
+        assert ana.state(memory_id) == state
+        ana.end("delete", memory_id)
 
 
 def test_rules_touch_only_what_this_agent_wrote(wire, gateway, tenant):
@@ -54,11 +78,11 @@ def test_a_staged_write_can_be_rejected_or_withdrawn(wire, admin):
     assert wire.ids("tea") == []
 
 
-def test_a_forget_that_needs_review_is_pending(wire, ana):
+def test_a_forget_that_needs_review_is_pending(wire, ana, reviewer):
     held, free = ana.write("Tea", retention_policy="manual_review_required").id, ana.write("More tea").id
     reply = wire.call("forget", ids=[held, free])
     assert (reply["forgotten_ids"], reply["pending_approval"], wire.ids("tea")) == ([free], True, [held])
-    assert reply["approval_url"].startswith("/console/review/rev_") and held in reply["stores"][0]["error"]
+    assert held in reply["stores"][0]["error"] and held in text_of(reviewer.http.get(reply["approval_url"]))
 
 
 def test_policy_holds_a_write_whose_writer_did_not_ask(start_gateway, tmp_path):
@@ -144,6 +168,13 @@ def test_archive_marks_and_expires(wire, ana):
     assert wire.call("expire", policy={"type": "semantic"}, action="archive")["matched_count"] == 1
     (found,) = ana.call("ext/find", states=["expired"], memory_ids=[memory_id]).data["results"]
     assert (found["memory"]["extensions"]["memorywire:metadata"], wire.ids("tea")) == ({"a": 1, "archived": True}, [])
+
+
+def test_our_extensions_state_their_format(wire, ana):
+    ids = [wire.remember("Tea", user_id="ana"), ana.write("Tea through MGP").id]
+    assert ana.get(ids[0]).memory["extensions"]["memorywire:format"] == 1
+    wire.call("expire", policy={"type": "semantic"}, action="demote")
+    assert ana.get(ids[1]).memory["extensions"] == {"memorywire:format": 1, "memorywire:score_factor": 0.25}
 
 
 @pytest.mark.parametrize("fusion", ["rrf", "max"])

@@ -73,7 +73,10 @@ def test_a_key_for_one_user_reaches_only_that_user(wire, gateway, tenant):
     own, bos = wire.remember("Green tea", user_id="ana"), wire.remember("Black tea", user_id="bo")
     bound = Wire(gateway, tenant, key=gateway.key("agent", tenant=tenant, subject="ana"))
     assert bound.ids("tea") == bound.ids("tea", user_id="ana") == [own]
-    assert bound.refusal("recall", query="tea", user_id="bo")[0] == 403
+    admin = gateway.admin(tenant=tenant)
+    for operation, fields in GOOD.items():
+        assert bound.refusal(operation, **fields, user_id="bo")[0] == 403
+    assert json.dumps(admin.entries()).count('"subject_mismatch"') == len(GOOD)
     assert bound.call("forget", ids=[bos], hard_delete=True)["forgotten_ids"] == []
     assert bound.call("expire", policy={"type": "semantic"})["matched_count"] == 1
     assert wire.ids("tea") == [bos]
@@ -146,8 +149,8 @@ GOOD = {
 BAD = {
     "remember": {"agent_id": "a" * 257, "type": "dream", "content": "", "confidence": 1.1, "valence": -2},
     "recall": {"agent_id": None, "query": "", "k": 1001, "hops": 4, "fusion": "mean", "fresher_than_days": -1},
-    "forget": {"user_id": "", "ids": "mem_1", "hard_delete": "no", "filter": {"topic": None}},
-    "merge": {"duplicates": [], "strategy": "newest"},
+    "forget": {"user_id": "", "ids": [""], "hard_delete": "no", "filter": {"topic": None}},
+    "merge": {"canonical": "", "duplicates": [], "strategy": "newest"},
     "expire": {"policy": {"type": "semantic", "older_than": 9}, "action": "burn"},
 }
 

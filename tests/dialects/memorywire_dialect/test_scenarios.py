@@ -4,6 +4,7 @@ import pytest
 from memorywire import MemoryType, models
 from memorywire.store.base import Capability, MemoryStore
 
+from ...console.visitors import text_of
 from .wire import DAY, contents
 
 pytestmark = pytest.mark.anyio
@@ -82,11 +83,12 @@ async def test_one_row_survives_keep_canonical(memory):
     assert contents(await memory.recall("client")) == ["Acme is a client"]
 
 
-async def test_a_staged_write_is_pending_and_invisible_until_approved(memory, gateway, admin):
+async def test_a_staged_write_is_pending_and_invisible_until_approved(memory, admin, reviewer):
     staged = await memory.remember("Allergic to peanuts", user_id="ana", approval_required=True)
     assert (staged.pending_approval, staged.stores, await memory.recall("peanuts")) == (True, [], [])
     (review,) = admin.call("ext/review/list").data["reviews"]
-    assert staged.approval_url == f"{gateway.url}/console/review/{review['review_id']}"
+    page = reviewer.http.get(staged.approval_url)
+    assert staged.approval_url.startswith(reviewer.url) and "Allergic to peanuts" in text_of(page)
     assert admin.call("ext/review/approve", review_id=review["review_id"]).data["status"] == "approved"
     assert [hit.id for hit in await memory.recall("peanuts")] == [staged.id]
 

@@ -125,7 +125,9 @@ def test_the_chat_history_works_from_blocking_code(memory, wire):
 
 
 async def test_a_key_is_sent_and_its_bounds_hold(gateway, tenant):
-    store = store_for(gateway, None, api_key=gateway.key("agent", tenant=tenant, agent="assistant"))
+    tenant = f"Åre-{tenant}"
+    as_in_a_file = gateway.key("agent", tenant=tenant, agent="assistant") + "\n"
+    store = store_for(gateway, tenant, api_key=as_in_a_file)
     assert (await Memory("assistant", stores=[store]).remember("Ana rows")).stores == ["memwarden"]
     with pytest.raises(PolicyDeniedError):
         await Memory("other", stores=[store]).remember("Ana rows")

@@ -36,6 +36,7 @@ async def test_the_six_tools(client, wire):
     assert wire.ids("tea") == [ids[3]]
     assert "ids or a filter" in await refusal(client, "forget")
     assert "policy" in await refusal(client, "expire", policy={})
+    assert "trusted_sources" in await refusal(client, "recover", trusted_sources=[])
 
 
 @pytest.fixture

@@ -6,22 +6,25 @@ from memwarden.protocol import _endpoints as endpoints
 
 from .agent import Agent
 from .outcomes import Outcomes
-from .records import METADATA, SCORE_FACTOR, STORE, score_factor_of
+from .records import FORMAT, METADATA, SCORE_FACTOR, STORE, score_factor_of
 from .requests import Expire
-from .selecting import days_before, selection_of
+from .selecting import days_before, sure_and_unsure
 
 _DEMOTED = 0.25
 
 
 async def expire(agent: Agent, asked: Expire) -> Json:
     policy, now, outcomes = asked.policy, agent.now, Outcomes()
-    selection = selection_of(agent.id, [policy.type] if policy.type else []) | without_none(
-        creator=agent.id,
+    rule = without_none(
         is_pinned=False,
         until=days_before(now, policy.older_than_days),
         confidence_below=policy.confidence_below,
         not_recalled_after=days_before(now, policy.no_recall_in_days),
     )
+    sure, unsure = sure_and_unsure(agent.id, without_none(type=policy.type))
+    selection = sure | rule
+    for view in await agent.listed(**unsure, **rule) if unsure else ():
+        outcomes.could_not_see(view["memory"]["memory_id"])
     if asked.action == "forget":
         outcomes.done = await _expire_matching(agent, selection, outcomes)
     else:
@@ -59,5 +62,5 @@ async def _archive(agent: Agent, memory: Json) -> None:
 
 
 async def _extend(agent: Agent, memory: Json, extensions: Json) -> None:
-    patch = {"extensions": extensions}
+    patch = {"extensions": FORMAT | extensions}
     await agent.acting_for(memory).call(endpoints.UPDATE, memory_id=memory["memory_id"], patch=patch)

@@ -1,7 +1,7 @@
 """The forget operation: a delete or, if hard, a purge."""
 
 from memwarden import MemoryNotFoundError, ScopeViolationError
-from memwarden.protocol import Json
+from memwarden.protocol import Json, _tending
 from memwarden.protocol import _endpoints as endpoints
 
 from .agent import Agent
@@ -9,18 +9,20 @@ from .outcomes import Outcomes
 from .records import STORE
 from .remembering import approval_url
 from .requests import Forget
-from .selecting import needs_content, record_part, selection_of
+from .selecting import selection_of, sure_and_unsure
 
 _NOT_YET_DELETED = ["active", "expired", "revoked"]
-_IS_RAW = {"path": ["return_mode"], "operator": "eq", "value": "raw"}
+_MOST_IDS = 1000
 _MOST_NAMED = 100
 
 
 async def forget(agent: Agent, asked: Forget) -> Json:
     states = [*_NOT_YET_DELETED, "deleted"] if asked.hard_delete else _NOT_YET_DELETED
-    ids = list(dict.fromkeys(filter(None, asked.ids)))
+    ids = list(dict.fromkeys(asked.ids))
     named = await agent.listed(**selection_of(agent.id), memory_ids=ids, states=states) if ids else []
-    matched, hidden = await _filtered(agent, asked.filter, states) if asked.filter else ([], [])
+    sure, unsure = sure_and_unsure(agent.id, asked.filter)
+    matched = await agent.listed(**sure, states=states) if asked.filter else []
+    hidden = await agent.listed(**unsure, states=states) if unsure else []
     unlisted = await _unlisted(agent, ids, states) if ids and asked.hard_delete else []
     targets = {view["memory"]["memory_id"]: view["memory"] for view in [*named, *matched]}
 
@@ -31,11 +33,17 @@ async def forget(agent: Agent, asked: Forget) -> Json:
     for memory_id in unlisted:
         with outcomes.of(memory_id, unless=(MemoryNotFoundError, ScopeViolationError)):
             await agent.memories.call(endpoint, memory_id=memory_id, reason=asked.reason)
+    withdrawn = []
+    for view in hidden:
+        if (memory_id := view["memory"]["memory_id"]) in targets:
+            continue
+        if asked.hard_delete and view["state"] in ("revoked", "deleted"):
+            withdrawn.append(memory_id)
+        else:
+            outcomes.could_not_see(memory_id)
+    await _purge_withdrawn(agent, withdrawn, sure, asked.reason, outcomes)
 
-    problems = [*agent.failures, *(f"{each['memory_id']}: {each['message']}" for each in outcomes.left_alone)]
-    if untested := [memory_id for memory_id in hidden if memory_id not in targets]:
-        some = ", ".join(untested[:_MOST_NAMED])
-        problems.append(f"The filter cannot see {len(untested)} deleted or redacted memories. Name them in ids: {some}")
+    problems = [*agent.failures, *_in_words(outcomes.left_alone)]
     return {
         "forgotten_ids": outcomes.done,
         "hard_delete": asked.hard_delete,
@@ -47,21 +55,20 @@ async def forget(agent: Agent, asked: Forget) -> Json:
     }
 
 
-async def _filtered(agent: Agent, equalities: Json, states: list[str]) -> tuple[list[Json], list[str]]:
-    """The agent's own memories that match, and the ids of those that might but are shown only in part."""
-    selection = selection_of(agent.id, equalities=equalities)
-    if not needs_content(equalities):
-        return await agent.listed(**selection, creator=agent.id, states=states), []
-    selection["where"].append(_IS_RAW)
-    labels = record_part(equalities)
-    if labels.get("type") == "emotional":
-        labels["type"] = "episodic"
-    hidden = selection_of(agent.id, equalities=labels)
-    hidden["where"].append({**_IS_RAW, "operator": "ne"})
-    matched = await agent.listed(**selection, creator=agent.id, states=states)
-    return matched, [
-        view["memory"]["memory_id"] for view in await agent.listed(**hidden, creator=agent.id, states=states)
-    ]
+def _in_words(left_alone: list[Json]) -> list[str]:
+    lines = [f"{each['memory_id']}: {each['message']}" for each in left_alone[:_MOST_NAMED]]
+    return [*lines, f"And {more:,} more."] if (more := len(left_alone) - len(lines)) else lines
+
+
+async def _purge_withdrawn(
+    agent: Agent, ids: list[str], selection: Json, reason: str | None, outcomes: Outcomes
+) -> None:
+    """Only the gateway can still test what a revoked or deleted memory held."""
+    for start in range(0, len(ids), _MOST_IDS):
+        some = agent.reach | selection | {"memory_ids": ids[start : start + _MOST_IDS]}
+        result = await agent.memories.call(_tending.PURGE_WITHDRAWN, selection=some, reason=reason or None)
+        outcomes.done += result["memory_ids"]
+        outcomes.left_alone += result["left_alone"]
 
 
 async def _unlisted(agent: Agent, ids: list[str], states: list[str]) -> list[str]:

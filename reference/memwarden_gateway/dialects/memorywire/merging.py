@@ -44,7 +44,7 @@ async def merge(agent: Agent, asked: Merge) -> Json:
 
 
 async def _resolve(agent: Agent, keys: list[str]) -> tuple[dict[str, Json], dict[str, list[Json]]]:
-    selection, keys = selection_of(agent.id), list(dict.fromkeys(filter(None, keys)))
+    selection, keys = selection_of(agent.id), list(dict.fromkeys(keys))
     by_id = {
         view["memory"]["memory_id"]: view["memory"]
         for some in (keys[:1], keys[1:])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from memwarden import InvalidObjectError, MGPError
+from memwarden import InvalidObjectError, MGPError, PolicyDeniedError
 from memwarden.protocol import Json
 
 _UNAUTHENTICATED = 401
@@ -35,6 +35,12 @@ class Outcomes:
                 self.reviews.append(review_id)
         else:
             self.done.append(memory_id)
+
+    def could_not_see(self, memory_id: str) -> None:
+        message = "The rule tests a part of this memory that is hidden, so only its id can select it."
+        self.left_alone.append(
+            {"memory_id": memory_id, "error_code": PolicyDeniedError.code, "reason": "redacted", "message": message}
+        )
 
     def shortfall(self, failures: list[str]) -> Json:
         """Fields for a reply that is open to them. A complete result has none."""

@@ -15,6 +15,7 @@ from .requests import Details, Remember, Type
 STORE = "memwarden"
 MILLISECOND = SECOND // 1000
 
+FORMAT = {"memorywire:format": 1}
 AGENT = "memorywire:agent_id"
 TYPE = "memorywire:type"
 METADATA = "memorywire:metadata"
@@ -48,7 +49,7 @@ def as_memory(asked: Remember, subject: Json, now: int) -> Json:
         "source": {"kind": SOURCE_KINDS.get(label, "external"), "ref": ref},
         "created_at": format_time(now),
         "confidence": asked.confidence,
-        "extensions": without_none(**extensions),
+        "extensions": FORMAT | without_none(**extensions),
     }
     if asked.expires_at is not None:
         # The validity ends it on the millisecond. The TTL makes it count as expired, as retention needs.

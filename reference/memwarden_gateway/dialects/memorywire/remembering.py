@@ -28,4 +28,4 @@ async def remember(agent: Agent, asked: Remember) -> Json:
 
 def approval_url(review_id: str | None) -> str | None:
     """Relative to the gateway, which cannot know the address that a reviewer's browser has for it."""
-    return review_id and f"/console/review/{review_id}"
+    return review_id and f"/console/review/show?id={review_id}"

@@ -13,7 +13,8 @@ Strategy: TypeAlias = Literal["keep_canonical", "keep_highest_confidence", "merg
 Action: TypeAlias = Literal["forget", "archive", "demote"]
 Name: TypeAlias = Annotated[str, Field(min_length=1, max_length=256)]
 Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
-Ids: TypeAlias = Annotated[list[str], Field(max_length=1000)]
+Id: TypeAlias = Annotated[str, Field(min_length=1)]
+Ids: TypeAlias = Annotated[list[Id], Field(max_length=1000)]
 Filter: TypeAlias = Annotated[Json, Field(max_length=50)]
 
 
@@ -83,7 +84,7 @@ class Forget(Request):
 
 
 class Merge(Request):
-    canonical: str
+    canonical: Id
     duplicates: Ids = Field(min_length=1)
     strategy: Strategy = "keep_canonical"
 

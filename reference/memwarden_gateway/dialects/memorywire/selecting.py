@@ -22,6 +22,7 @@ def field_test(path: Sequence[str], operator: str, value: Any = None) -> Json:
 
 
 _NOTHING = field_test(["memory_id"], "absent")
+_IS_RAW = {"path": ["return_mode"], "operator": "eq", "value": "raw"}
 
 
 def selection_of(agent: str, types: Sequence[Type] = (), equalities: Json | None = None) -> Json:
@@ -37,13 +38,18 @@ def selection_of(agent: str, types: Sequence[Type] = (), equalities: Json | None
     }
 
 
-def record_part(equalities: Json) -> Json:
-    """The part of a filter that a memory's labels can answer, when its content and extensions are hidden."""
-    return {key: value for key, value in equalities.items() if key in _RECORD_FIELDS}
-
-
-def needs_content(equalities: Json) -> bool:
-    return equalities != record_part(equalities) or equalities.get("type") in ("episodic", "emotional")
+def sure_and_unsure(agent: str, equalities: Json) -> tuple[Json, Json | None]:
+    """For a rule that changes memories: those that match, and those that might but are shown only in part."""
+    sure = selection_of(agent, equalities=equalities) | {"creator": agent}
+    labels = {key: value for key, value in equalities.items() if key in _RECORD_FIELDS}
+    is_of_events = labels.get("type") in ("episodic", "emotional")
+    if labels == equalities and not is_of_events:
+        return sure, None
+    # Without its extensions, an emotional memory reads as episodic.
+    unsure = selection_of(agent, equalities=labels | {"type": "episodic"} if is_of_events else labels)
+    sure["where"].append(_IS_RAW)
+    unsure["where"].append({**_IS_RAW, "operator": "ne"})
+    return sure, unsure | {"creator": agent}
 
 
 def days_before(now: int, days: int | None) -> str | None:

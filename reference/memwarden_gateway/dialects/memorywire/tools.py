@@ -57,7 +57,7 @@ class Expire(Arguments):
 
 
 class Recover(Arguments):
-    trusted_sources: list[str] | None = Field(default=None, description="user and system, unless given.")
+    trusted_sources: list[str] | None = Field(default=None, min_length=1, description="user and system, unless given.")
     mode: Literal["provenance", "provenance+expire"] = Field(
         default="provenance", description="provenance+expire also expires what has a confidence below 0.75."
     )

@@ -46,11 +46,12 @@ class MemwardenStore:
         headers: Mapping[str, str] | None = None,
         verify: ssl.SSLContext | bool = True,
     ) -> None:
-        named = {"Authorization": api_key and f"Bearer {api_key}", "MGP-Tenant-Id": tenant, **(headers or {})}
+        named = {"Authorization": api_key and f"Bearer {api_key.strip()}", "MGP-Tenant-Id": tenant, **(headers or {})}
+        named = {"Content-Type": "application/json"} | named
         self._http = httpx.AsyncClient(
             base_url=base_url,
             timeout=timeout,
-            headers={"Content-Type": "application/json"} | {name: value for name, value in named.items() if value},
+            headers=[(name.encode(), value.encode()) for name, value in named.items() if value],
             verify=verify,
             # memorywire's chat history runs each call in a new event loop, which a kept connection does not survive.
             limits=httpx.Limits(max_keepalive_connections=0),
