@@ -25,7 +25,7 @@ from ..contract.json_schemas import Envelope, request_model
 from ..contract.validation import read_request
 from ..ledger import backlog
 from ..metrics import Metrics
-from . import audit, discovery, lifecycle, task_steps
+from . import audit, discovery, lifecycle, queued, task_steps
 from .access import routes as access
 from .access.door import Door
 from .access.keyring import Keyring
@@ -131,6 +131,7 @@ class Gateway:
         request = Request(caller, endpoint, envelope.request_id, _target_of(endpoint, payload))
         refusal = throttled or caller.refusal(self.settings) or caller.overclaim()
         if refusal := refusal or route_refusal(endpoint, identity, payload):
+            request = await queued.as_turned_away(self.services.ledger, request, payload)
             raise await self._turn_away(discreet(self.services.ledger.hasher, request, payload), refusal)
         if (admitted := as_admitted(endpoint, identity)) is not identity:
             request = replace(request, caller=Caller(admitted, caller.context, header_tenant))

@@ -31,7 +31,7 @@ async def earlier_import(op: Operation, key: RetryKey, ids: Collection[str]) -> 
     if blanked := [answer for answer in answers if answer.body_hash is None]:
         since = blanked[-1].sequence
         if await op.rely_on(lambda session: catalog.any_buried_since(session, op.tenant, ids, since), heavy=True):
-            raise purged_since(key)
+            raise await purged_since(op, key, blanked[-1])
         await op.read_ahead(ids)
         if any(entry and entry.sequence > since for entry in op.draft.read_ahead.values()):
             message = "This import was applied before, and its memories have changed since. Send it as a new request."

@@ -13,6 +13,7 @@ from ..policy import Question
 from . import reach
 from .operation import Operation, RetryKey
 from .refusals import conflict
+from .subjects.discretion import leave_out_erased
 
 _REMEMBERED_FOR = 24 * 3600 * SECOND
 canonical_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
@@ -43,8 +44,10 @@ async def first_answer(op: Operation, question: Question, key: RetryKey) -> tupl
     answer = next((answer for answer in answers if answer.body_hash == key.body_hash), None)
     if answer is None:
         # A purge takes the body's hash with it, so this may be a late retry that would bring the content back.
-        if any(answer.body_hash is None for answer in answers):
-            raise purged_since(key)
+        if blanked := [answer for answer in answers if answer.body_hash is None]:
+            # An erasure has put an alias there, if the id named its subject.
+            op.event.target = blanked[-1].memory_id
+            raise await purged_since(op, key, blanked[-1])
         if key.is_explicit:
             raise key_reused()
         return None
@@ -56,7 +59,8 @@ async def first_answer(op: Operation, question: Question, key: RetryKey) -> tupl
     return op.show(entry, await op.load(entry), op.decide("view", entry)), answer.resolution
 
 
-def purged_since(key: RetryKey) -> MGPError:
+async def purged_since(op: Operation, key: RetryKey, first: Answer) -> MGPError:
+    await leave_out_erased(op, since=first.sequence)
     name = "idempotency_key" if key.is_explicit else "request_id"
     message = f"What this {name} wrote has been purged. To write again, use a new {name}."
     return MemoryNotFoundError(message, {"reason": "purged_since"})

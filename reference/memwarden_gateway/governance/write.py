@@ -26,16 +26,18 @@ async def write(op: Operation, payload: WritePayload) -> Rendered:
     hint = merge_hint_of(payload) or NO_HINT
     given_id = payload.memory.memory_id if payload.memory else None
     key = retry_key(op, payload, given_id, hint.idempotency_key)
+    if waited := queued.marked(payload):
+        await queued.require_caller_not_erased(op, waited)
+        payload = queued.without_mark(payload, waited)
     if repeated := await first_answer(op, "write", key):
         view, resolution = repeated
         return _result(view.to_wire(), resolution)
 
     await next_stage()
-    payload, is_queued = queued.without_mark(payload)
     memory = proposed_memory(op, payload, hint)
     incoming = Version(describe(op, memory), memory)
     require_allowed(op, "write", incoming.entry)
-    if is_queued:
+    if waited:
         await queued.require_still_due(op, memory)
     existing = await find_existing(op, incoming.entry, hint, given_id)
     check_preconditions(existing, hint)
