@@ -129,6 +129,15 @@ def test_an_identical_memory_makes_no_new_version(gateway, ana, admin):
     assert ana.load([{**memory, "content": {**memory["content"], "a": True}}]).refusal == (409, "already_exists")
 
 
+def test_a_null_or_empty_field_is_identical_to_an_absent_one(ana):
+    memory = ana.memory(memory_id="m")
+    ana.call("write", memory=memory)
+    assert ana.load([{**memory, "valid_from": None, "evidence": [], "extensions": {}}]).status == 200
+    assert ana.patch("m", valid_to=None, derived_from=[]).status == 200
+    assert ana.load([memory]).status == 200
+    assert ana.load([{**memory, "confirmed_by_user": False}]).refusal == (409, "already_exists")
+
+
 def test_memories_of_one_import_see_each_other(ana, admin):
     cities = [ana.memory(f"lives in {city}", content={"fact_key": "city"}) for city in ("Porto", "Rome", "Oslo")]
     versions = [ana.memory(f"version {n}", memory_id="v") for n in range(3)]

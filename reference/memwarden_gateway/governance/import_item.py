@@ -93,6 +93,6 @@ async def _is_identical(op: Operation, entry: Entry, memory: Memory) -> bool:
 
 def _substance(memory: Memory) -> str:
     wire = without_zone(memory.to_wire())
-    fields: Json = {name: value for name, value in wire.items() if value != {} and name != "updated_at"}
+    fields: Json = {name: value for name, value in wire.items() if value not in ({}, [], None) and name != "updated_at"}
     # As text, since Python holds 1, 1.0 and True to be equal.
     return canonical_json(fields)
