@@ -1,0 +1,40 @@
+"""Ending memories, bringing them back, and the passing of time."""
+
+from ..checks.views import check_views
+from ..rules.ending import ENDINGS
+from ..world import (
+    FOREVER,
+    SECOND,
+)
+from .choices import Choices, step
+
+
+class Lifecycle(Choices):
+    @step(12)
+    def end(self):
+        verb = self.random.choice([*ENDINGS, "purge"])
+        memory_id = self.some_id(self.random.choice(["active", "inactive"]))
+        caller = self.some_caller(memory_id)
+        call = self.call(caller, verb, {"memory_id": memory_id})
+        ties = {(memory_id, subject) for subject in caller.subjects}
+        own = [each for each in self.reviews[self.name].values() if each.proposed and each.ties & ties]
+        if verb == "purge" and memory_id not in self.tenant.records and own:
+            assert call.status == 200, call
+            self.drop_reviews(own.__contains__)
+        else:
+            self.expect(call, lambda rules: rules.end(verb, memory_id), lambda _: memory_id)
+
+    @step(5)
+    def reinstate(self):
+        memory_id, options = self.some_id("inactive"), {"clear_ttl": self.chance(0.5), "supersede": self.chance(0.5)}
+        caller = self.some_caller(is_wanted=lambda caller: caller.is_privileged)
+        call = self.call(caller, "ext/reinstate", {"memory_id": memory_id, **options})
+        if self.expect(call, lambda rules: rules.reinstate(memory_id, **options)):
+            check_views(call, self.tenant.records, self.now)
+
+    @step(6)
+    def let_time_pass(self):
+        """Mostly to the very instant at which something lapses, begins or ends, or to just before it."""
+        edges = [edge for e in self.tenant.records.values() for edge in (e.lapses_at, e.start, e.end)]
+        nearest = min((edge for edge in edges if self.now + SECOND < edge < FOREVER), default=self.now + 130 * SECOND)
+        self.driver.now = self.random.choice([nearest, nearest, nearest - SECOND, self.now + 130 * SECOND])

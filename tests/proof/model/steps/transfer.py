@@ -1,0 +1,39 @@
+"""Exports, imports and replicas."""
+
+from dataclasses import replace
+
+from ..checks.reader import Reader
+from ..checks.views import bare
+from ..rules.request import refuse_if
+from .choices import Choices, step
+
+
+class Transfer(Choices):
+    @step(2)
+    def export(self):
+        caller = self.some_caller(is_wanted=lambda caller: caller.is_privileged)
+        memories = Reader(self.driver, self.tenant, caller).export(caller.is_privileged, 100)
+        self.exports += [(memory, self.tenant.records[memory["memory_id"]]) for memory in memories]
+
+    @step(5)
+    def load_an_export(self):
+        """Into either tenant, however old the export is."""
+        if not self.exports:
+            return
+        place = self.random.randrange(len(self.exports))
+        chosen = {memory["memory_id"]: (memory, record) for memory, record in self.exports[place : place + 2]}.values()
+        memories = [each | {"backend_ref": each["backend_ref"] | {"tenant_id": self.name}} for each, _ in chosen]
+        caller = self.some_caller(is_wanted=lambda caller: caller.subject in ("operator", memories[0]["subject"]["id"]))
+        call = self.call(caller, "import", {"memories": memories})
+
+        def operation(rules):
+            refuse_if(any(bare(memory) != record.view("raw") for memory, record in chosen), 400)
+            rules.load(
+                [(replace(record, state=e["backend_ref"]["mgp_state"]), e["backend_ref"]) for e, record in chosen]
+            )
+
+        self.expect(call, operation)
+
+    @step(2)
+    def replicate(self):
+        self.replicas[self.name].check(self.driver, self.tenant, self.random.choice([1, 3, 100]))
