@@ -86,15 +86,15 @@ def peak_megabytes(server: Server) -> float:
     return max(map(int, peaks)) * 1024 / 1e6
 
 
-def bound_key(folder: Path, port: int, agent: str) -> str:
-    """Makes a key for one agent of the default tenant, on the Memwarden that runs in `folder`."""
+def bound_key(folder: Path, port: int, agent: str, tenant: str = "default") -> str:
+    """Makes a key for one agent of a tenant, on the Memwarden that runs in `folder`."""
     context = {"actor_agent": agent, "acting_for_subject": {"kind": "user", "id": "me"}, "requested_action": "write"}
     # A limit that is counted on every request, and never reached.
     key = {"role": "agent", "agent": agent, "requests_per_minute": 10**9}
     reply = httpx.post(
         f"http://{HOST}:{port}/mgp/ext/keys/create",
         json={"request_id": "benchmark-key", "policy_context": context, "payload": key},
-        headers={"X-MGP-API-Key": admin_key(folder)},
+        headers={"X-MGP-API-Key": admin_key(folder), "MGP-Tenant-Id": tenant},
         trust_env=False,
     )
     if not reply.is_success:

@@ -17,6 +17,8 @@ class Sizes:
     short_log: int = 10_000
     long_log: int = 1_000_000
     import_workers: int = 2
+    gateways: tuple[int, ...] = (1, 2, 4)
+    commit_delays_ms: tuple[int, ...] = (0, 5, 20)
     reference_adapters: tuple[str, ...] = ("memory", "graph")
 
 
@@ -31,5 +33,7 @@ QUICK = Sizes(
     short_log=1000,
     long_log=1500,
     import_workers=1,
+    gateways=(2,),
+    commit_delays_ms=(1,),
     reference_adapters=("memory",),
 )

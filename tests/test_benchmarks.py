@@ -87,6 +87,7 @@ def test_every_part_measures_real_servers(bench, tmp_path, monkeypatch):
         "latency": [],
         "subject": [50, 50],
         "postgres": [],
+        "chain": [],
         "audit": [2],
         "million": [500, 2],
         "proxy": [10],
@@ -94,6 +95,8 @@ def test_every_part_measures_real_servers(bench, tmp_path, monkeypatch):
     for name, count in {"throughput": 3, "latency": 2, "postgres": 2, "million": 1}.items():
         assert [tuple(each) for each in stored[name]["medians"].values()] == [OPERATIONS] * count
     assert stored["postgres"]["settings"]["fsync"] == "on"
+    assert len(stored["chain"]["rounds"]) == 3
+    assert stored["chain"]["rounds"]["A tenant to each gateway, 2 gateways"]["1"][0][0] > 0
     # Some questions match fewer than ten, and how many are asked depends on the machine.
     assert 1 <= stored["subject"]["medians"]["between_writes"]["items_per_reply"] <= 10
     assert ElementTree.parse(plot).getroot().tag.endswith("svg")
