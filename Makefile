@@ -6,7 +6,7 @@ REFERENCE := .venv-reference/.installed
 LETTA := .venv-letta/.installed
 COGNEE := .venv-cognee/.installed
 
-.PHONY: run install test test-vendors soak lint format contract bench
+.PHONY: run install test test-vendors soak lint format contract docs bench
 
 run: $(INSTALLED)
 	$(BIN)/memwarden serve $(ARGS)
@@ -36,6 +36,11 @@ format: $(INSTALLED)
 
 contract: $(INSTALLED)
 	$(BIN)/python -m memwarden_gateway.contract.generate
+
+# Rewrites the settings and CLI reference, and builds the site in build/site.
+docs: $(INSTALLED)
+	$(BIN)/python -m docgen.reference
+	$(BIN)/mkdocs build --strict
 
 bench: $(INSTALLED) $(REFERENCE)
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -2,10 +2,7 @@
 
 import pytest
 
-from memwarden_gateway.settings import Settings, SettingsError, flag_of, load_settings, variable_of
-from memwarden_gateway.settings.backends import FILE_ONLY
-
-from .support.published import ROOT
+from memwarden_gateway.settings import SettingsError, load_settings
 
 
 @pytest.fixture(autouse=True)
@@ -44,9 +41,3 @@ def test_a_bad_setting_names_its_source(file, content, flags, variables, message
     file.write_bytes(content)
     with pytest.raises(SettingsError, match=message):
         load_settings(flags, variables)
-
-
-def test_every_setting_is_documented():
-    page = "".join(file.read_text() for file in (ROOT / "docs").glob("*.md"))
-    names = Settings.model_fields.keys() - FILE_ONLY
-    assert [name for name in names if f"`{flag_of(name)}` | `{variable_of(name)}`" not in page] == []
