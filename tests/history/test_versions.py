@@ -1,3 +1,5 @@
+import pytest
+
 from memwarden.protocol import AccessDecision
 
 KEY = {"fact_key": "home"}
@@ -87,6 +89,18 @@ def test_a_private_or_bound_version_stays_so(plain):
     edit(ana, bound, "for good", retention_policy="persistent")
     assert texts(plain.agent(session_id="s2"), bound) == {2: "for good"}
     assert len(texts(ana, bound)) == 2
+
+
+@pytest.mark.parametrize("kind", ["session", "task"])
+def test_a_version_keeps_its_binding_whoever_wrote_it(plain, kind):
+    own, other = (plain.agent(**{f"{kind}_id": run}) for run in ("own", "other"))
+    memory_id = own.write("for this run", retention_policy=f"{kind}_bound").id
+    edit(plain.admin(**{f"{kind}_id": "other"}), memory_id, "corrected")
+    edit(own, memory_id, "for good", retention_policy="persistent")
+    assert texts(own, memory_id) == {3: "for good", 2: "corrected", 1: "for this run"}
+    assert texts(other, memory_id) == {3: "for good"}
+    assert plain.admin().call("ext/rollback", memory_id=memory_id, version=2).status == 200
+    assert (own.get(memory_id).status, other.get(memory_id).status) == (200, 404)
 
 
 def test_withdrawn_content_is_for_the_privileged(plain):

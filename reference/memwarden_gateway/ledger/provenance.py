@@ -20,6 +20,7 @@ class Stamp(NamedTuple):
     writer: str
     writer_session: str | None
     writer_task: str | None
+    bound_to: str | None
     stored_at: int
     partition: str
     backend: str

@@ -59,7 +59,7 @@ versions = Table(
     key("memory_id"),
     key("version", BigInteger),
     *required(Text, "partition", "backend", "handle", "writer"),
-    *optional(Text, "writer_session", "writer_task"),
+    *optional(Text, "writer_session", "writer_task", "bound_to"),
     *required(BigInteger, "stored_at"),
     *required(LargeBinary, "source_hash", "body_hash"),
     sqlite_with_rowid=False,

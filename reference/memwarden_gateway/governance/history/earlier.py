@@ -51,7 +51,7 @@ def as_labelled(entry: Entry, stamp: Stamp, memory: Memory) -> Entry:
     if stamp.version == entry.version:
         return entry
     policy = memory.retention_policy or ""
-    # The ledger keeps only the present binding. An earlier one was its writer's session or task.
+    # A version from before format 0013 has no binding on record, and most likely had its writer's.
     bindings = {
         "session_bound": f"session:{stamp.writer_session or ''}",
         "task_bound": f"task:{stamp.writer_task or ''}",
@@ -63,7 +63,7 @@ def as_labelled(entry: Entry, stamp: Stamp, memory: Memory) -> Entry:
         sensitivity=memory.sensitivity or "internal",
         retention_policy=policy,
         source_kind=memory.source.kind,
-        bound_to=bindings.get(policy),
+        bound_to=stamp.bound_to or bindings.get(policy),
     )
 
 
