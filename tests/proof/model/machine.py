@@ -62,6 +62,8 @@ class Promises(RuleBasedStateMachine):
         states = random.choice([None, STATES[:2], STATES[1 : 2 if word else 4]])
         reader.find(random.choice([None, "own_writes", "own_writes", "tenant"]), word, states, limit)
         reader.export(scene.chance(0.5), limit)
+        if scene.chance(0.4):
+            reader.history(random.choice(sorted(scene.changed) or IDS))
         if scene.chance(0.1):
             reader.events()
         random.choice(scene.followers[scene.name]).check(scene.driver, scene.tenant, limit)
@@ -77,9 +79,9 @@ class Promises(RuleBasedStateMachine):
                     follower.check(scene.driver, scene.tenants[name], 100)
                 scene.auditors[name].check_chain(scene.driver)
         finally:
-            self.tally["requests"] += scene.driver.count
+            self.tally.update(runs=1, requests=scene.driver.count)
             scene.driver.close()
         if self.is_sound and self.settings["adapter"] != "memory":
-            kept = [[e.memory, e.earlier] for tenant in scene.tenants.values() for e in tenant.records.values()]
+            kept = [v.memory for each in scene.tenants.values() for e in each.records.values() for v in e.versions]
             held = [e.proposed.memory for each in scene.reviews.values() for e in each.values() if e.proposed]
             assert secrets_in_store(self.settings) == content_in([kept, held]) - set(WORDS)

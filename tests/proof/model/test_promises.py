@@ -52,5 +52,6 @@ def test_many_random_requests_keep_the_promises(run, adapter):
     first_seed = os.environ.get("MODEL_SEED") or os.urandom(4).hex()
     print(f"\n{adapter}: MODEL_SEED={first_seed}")
     tally = run(f"{first_seed} {adapter}", runs=int(os.environ.get("MODEL_RUNS", "15")), steps=150)
-    print(dict(sorted(tally.items())))
+    print(f"{tally.pop('runs')} runs, {tally['steps']} steps, {tally.pop('requests')} requests with the checks")
+    print(", ".join(f"{name}: {count}" for name, count in sorted(tally.items())))
     assert tally["steps"] > 100

@@ -1,6 +1,6 @@
 """What the model knows: callers, memories, and who is shown what. It is written from spec/, and imports no product."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
 SECOND = 1_000_000
@@ -13,6 +13,7 @@ ALWAYS_PROMOTE, IMPORTANCE = "memwarden:always_promote", "memwarden:importance"
 TENANTS = ["acme", "globex"]
 IDS = [f"m{number}" for number in range(10)]
 WORDS = ["quince", "walnut", "fennel"]
+_FOR_THE_RECORD = ("ext/history", "ext/subject/export")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -67,8 +68,8 @@ class Caller:
         """The view that this caller gets of a memory in this state, by this route."""
         is_whole = {
             "active": True,
-            "expired": route in ("search", "ext/find", "export", "sync"),
-        }.get(state, self.is_privileged and route in ("ext/find", "export"))
+            "expired": route in ("search", "ext/find", "export", "sync", *_FOR_THE_RECORD),
+        }.get(state, self.is_privileged and route in ("ext/find", "export", *_FOR_THE_RECORD))
         if not is_whole:
             return "metadata_only"
         if self.is_privileged or (self.role != "agent" and not route.startswith("ext/")):
@@ -102,7 +103,7 @@ class Record:
     state: str = "active"
     superseded_by: str | None = None
     earlier: tuple = ()
-    """The memory's earlier versions."""
+    """The record as it was at each earlier version."""
     change: int = 0
 
     id = property(lambda self: self.memory["memory_id"])
@@ -121,6 +122,7 @@ class Record:
     start = property(lambda self: instant(self.memory["valid_from"]) if "valid_from" in self.memory else -FOREVER)
     end = property(lambda self: instant(self.memory["valid_to"]) if "valid_to" in self.memory else FOREVER)
     lapses_at = property(lambda self: self.created_at + self.memory.get("ttl_seconds", FOREVER) * SECOND)
+    versions = property(lambda self: (*self.earlier, replace(self, earlier=())))
     lasts_until = property(lambda self: min(self.end, self.lapses_at))
 
     def mark(self, key, default=None):

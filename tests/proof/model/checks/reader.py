@@ -1,5 +1,7 @@
 """Visibility and lifecycle: what each read route gives one caller."""
 
+from dataclasses import replace
+
 from ..rules import Rules
 from ..rules.request import Refused
 from ..world import (
@@ -7,7 +9,7 @@ from ..world import (
     TIER,
     without_empty,
 )
-from .views import check_views, ids_in
+from .views import MODES, bare, check_views, content_in, ids_in
 
 
 class Reader:
@@ -71,6 +73,21 @@ class Reader:
         due = [each.id for each in due if include_inactive or each.state_at(self._now) == "active"]
         assert sorted(ids_in(calls)) == sorted(due), self._caller
         return [memory for call in calls for memory in call.data["memories"]]
+
+    def history(self, memory_id):
+        call = self._driver.call(self._caller, "ext/history", {"memory_id": memory_id})
+        try:
+            record = self._rules.get(memory_id)
+        except Refused as refusal:
+            assert call.status in refusal.args, call
+            return
+        state, due = record.state_at(self._now), {}
+        for number, version in enumerate(record.versions, 1):
+            if self._caller.finds(version):
+                modes = [self._caller.mode(each, state, call.route) for each in (record, version)]
+                due[number] = replace(version, superseded_by=record.superseded_by).view(max(modes, key=MODES.index))
+        assert {each["version"]: bare(each["view"]["memory"]) for each in call.data["versions"]} == due, call
+        assert content_in(call.data) == content_in(due), call
 
     def events(self):
         (call,) = self._driver.pages(self._caller, "ext/audit/tail", {"limit": 20})

@@ -8,6 +8,7 @@ from ..world import (
     without_empty,
 )
 
+MODES = ["raw", "masked", "metadata_only"]
 SECRET = r"secret[0-9]+x"
 
 _CONTENT = re.compile("|".join([SECRET, *WORDS]))
@@ -22,8 +23,11 @@ def bare(memory):
 
 
 def views_in(call):
-    """Each memory in a reply, with its return mode."""
+    """Each memory in a reply, with its return mode. Of a history, the richest version."""
     data = call.data or {}
+    if call.route == "ext/history":
+        versions = [(each["view"]["memory"], each["view"]["return_mode"]) for each in data.get("versions", [])]
+        return sorted(versions, key=lambda view: MODES.index(view[1]))[:1]
     memories = [each["memory"] for each in data.get("results", [data]) if "memory" in each] + data.get("memories", [])
     return [(memory, memory["backend_ref"].get("policy_view", "raw")) for memory in memories]
 

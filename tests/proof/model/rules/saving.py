@@ -23,7 +23,7 @@ class Saving(Request):
         refuse_if(memory.get("retention_policy") == "session_bound" and not session, 400)
         if old is None:
             return Record(memory, self.caller.agent, session, self.now)
-        return replace(old, memory=memory, session=session, stored_at=self.now, earlier=(*old.earlier, old.memory))
+        return replace(old, memory=memory, session=session, stored_at=self.now, earlier=old.versions)
 
     def next_version(self, old, memory):
         moment = old.updated_at + 1 if self.now <= old.updated_at < self.now + SECOND else self.now

@@ -1,5 +1,6 @@
-"""Erasure, legal holds, credentials that claim too much, and restarts."""
+"""Erasure, access requests, legal holds, credentials that claim too much, and restarts."""
 
+from ..checks.views import check_views, ids_in
 from ..world import (
     TENANTS,
     Caller,
@@ -30,6 +31,14 @@ class Administering(Choices):
                 if (each.key, each.subject) == ("subject", subject) and each in self.driver.keys:
                     assert self.call(each, "get", {"memory_id": "m0"}).status == 401
                     del self.driver.keys[each]
+
+    @step(1)
+    def answer_an_access_request(self):
+        subject = self.random.choice(["ana", "bo"])
+        payload = {"subject": subject_of(subject), "only": "memories"}
+        call = self.call(operator(self.name), "ext/subject/export", payload)
+        check_views(call, self.tenant.records, self.now)
+        assert sorted(ids_in([call])) == sorted(e.id for e in self.tenant.records.values() if e.subject == subject)
 
     @step(2)
     def place_or_release_a_legal_hold(self):

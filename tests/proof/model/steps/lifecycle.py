@@ -32,6 +32,14 @@ class Lifecycle(Choices):
         if self.expect(call, lambda rules: rules.reinstate(memory_id, **options)):
             check_views(call, self.tenant.records, self.now)
 
+    @step(3)
+    def roll_back(self):
+        record = self.some_record(lambda each: each.earlier and each.state_at(self.now) == "active")
+        payload = {"memory_id": record.id, "version": self.random.randint(1, len(record.versions) + self.chance(0.1))}
+        call = self.call(self.some_caller(is_wanted=lambda caller: caller.is_privileged), "ext/rollback", payload)
+        if self.expect(call, lambda rules: rules.rollback(**payload)):
+            check_views(call, self.tenant.records, self.now)
+
     @step(6)
     def let_time_pass(self):
         """Mostly to the very instant at which something lapses, begins or ends, or to just before it."""

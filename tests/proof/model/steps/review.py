@@ -53,7 +53,7 @@ class Reviewing(Choices):
         if is_approval:
             old = self.tenant.records.get(review.memory_id)
             if call.reason in ("base_changed", "source_withdrawn"):
-                assert review.asked_at != (self.tenant.changes, self.now), call
+                assert self.may_have_changed_since(review), call
                 return
             assert not (old and old.change > review.asked_at[0]), call
 
@@ -69,3 +69,11 @@ class Reviewing(Choices):
             self.commit(outcome[0])
         assert call.status == 200, call
         self.drop_reviews(lambda each: each is review)
+
+    def may_have_changed_since(self, review):
+        changes, asked_at = review.asked_at
+        records = [*self.tenant.records.values(), *filter(None, [review.proposed])]
+        edges = [edge for e in records for edge in (e.lapses_at, e.start, e.end)]
+        # A proposal that is dated ahead grows stronger against its rivals as time passes.
+        is_dated_ahead = review.proposed and review.proposed.updated_at > asked_at
+        return changes != self.tenant.changes or is_dated_ahead or any(asked_at < edge <= self.now for edge in edges)
