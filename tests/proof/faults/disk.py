@@ -17,8 +17,8 @@ _MOUNT_AND_WAIT = 'mount -t tmpfs -o size=32m none "$0" && echo mounted && exec 
 
 class Disk:
     def __init__(self, path):
+        """A gateway finds it at `path`, and this process at `seen(path)`."""
         self.path, self._gateways = path, []
-        """Where a gateway finds it. This process finds it at `seen(path)`."""
         path.mkdir()
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         said = "unshare and nsenter are not installed"

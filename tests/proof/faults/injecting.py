@@ -9,11 +9,15 @@ from typing import NamedTuple
 
 from memwarden_adapters.sql.session import Session
 
+from .scenarios import HER_TEXT
+
 BEFORE, AFTER = "fails", "takes effect and fails"
 # As at a crash: nothing later gets through, so the gateway can take nothing back.
 BEFORE_FOR_GOOD, AFTER_FOR_GOOD = "fails, as does all that follows", "takes effect, and all that follows fails"
 MANNERS = (BEFORE, AFTER, BEFORE_FOR_GOOD, AFTER_FOR_GOOD)
 
+# A library's message may quote the content.
+_MESSAGE = f"injected near {HER_TEXT}"
 _BACKEND_CALLS = ("add", "fetch", "remove", "find_handle", "scan", "check", "scrub")
 _LASTING = ("commit", "ledger scrub", "backend add", "backend remove", "backend scrub")
 
@@ -58,12 +62,12 @@ class Injector:
             is_down = self.has_struck and self._manner in (BEFORE_FOR_GOOD, AFTER_FOR_GOOD)
             if is_down or (call == self._target and self._manner in (BEFORE, BEFORE_FOR_GOOD)):
                 self.has_struck = True
-                raise error("injected")
+                raise error(_MESSAGE)
 
         def leave():
             if call == self._target:
                 self.has_struck = True
-                raise error("injected")
+                raise error(_MESSAGE)
 
         return leave
 

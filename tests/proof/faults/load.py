@@ -36,6 +36,7 @@ class Caller:
     def __init__(self, number):
         self.tenant, self.acknowledged, self.cut_short = ("acme", "globex")[number % 2], 0, 0
         self.known, self.purged, self.recorded = {}, set(), set()
+        self.changes, self.found_again = 0, set()
         self._random, self._subject = random.Random(number), f"person-{uuid4().hex}"
         self._in_doubt = self._next = None
 
@@ -70,18 +71,23 @@ class Caller:
         }
         possible = [self.known, *([self._in_doubt.after] if self._in_doubt else [])]
         assert seen in [{name: (each.texts[-1], each.state) for name, each in known.items()} for known in possible]
+        self.found_again |= {text for text, _ in seen.values()} & {each.texts[-1] for each in self.known.values()}
 
     def finish(self, gateway):
         assert not self._in_doubt or self.step(gateway)
 
     def _note(self, request, answer):
         self.purged |= {text for name, each in self.known.items() if name not in request.after for text in each.texts}
+        self.changes += request.after != self.known
         self.known, self._in_doubt, self._next = request.after, None, None
         self.acknowledged += 1
         self.recorded.add(request.request_id)
         if request.route == "ext/subject/erase":
             self.purged.add(self._subject)
             self.recorded, self._subject = set(), f"person-{uuid4().hex}"
+        elif request.route == "search":
+            active = [each.texts[-1] for each in self.known.values() if each.state == "active"]
+            assert sorted(result["consumable_text"] for result in answer["results"]) == sorted(active)
         elif request.route == "ext/review/submit":
             after = self.known | _knowing([request.payload["payload"]["memory"]])
             self._next = Request("ext/review/approve", {"review_id": answer["review_id"]}, after, uuid4().hex)
@@ -114,7 +120,7 @@ class Caller:
         elif roll < 0.9:
             request = "purge", {"memory_id": target}, _without(known, target)
         else:
-            request = "search", {"query": "note"}, known
+            request = "search", {"query": "note", "limit": 100}, known
         return Request(*request, uuid4().hex)
 
 
@@ -145,6 +151,14 @@ class Load:
     @property
     def cut_short(self):
         return sum(caller.cut_short for caller in self.callers)
+
+    def __str__(self):
+        callers = self.callers
+        return (
+            f"{self.acknowledged} answered, of which {sum(each.changes for each in callers)} changes; "
+            f"{sum(len(each.found_again) for each in callers)} acknowledged versions read back after a fault; "
+            f"{self.cut_short} cut short; {sum(len(each.purged) for each in callers)} purged texts and names gone"
+        )
 
     @contextmanager
     def running(self, gateways, requests):
@@ -192,4 +206,4 @@ class Load:
         assert not [text for text in purged if text in logged] and not books.records_holding(*purged)
         search = ["grep", "-rlaF", "-f", "-", gateway.data_dir]
         assert subprocess.run(search, input="\n".join(purged), capture_output=True, text=True).returncode == 1
-        return len(purged)
+        assert self.cut_short and purged, "the load proved nothing"

@@ -10,6 +10,8 @@ REQUEST = "the-request"
 SOURCE_TEXT = "zymurgit"
 # In all of the person's memories.
 HER_TEXT = "quokkaphil"
+# In a restricted memory of theirs.
+SEALED_TEXT = "xebecmast"
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ def seed(gateway):
     her.write_many([_memory("summary", f"{SOURCE_TEXT} in short", derived_from=["source"])])
     her.write_many([_short_term("worthy", "walrus", 1), _short_term("twin", "coffee", 0)])
     her.write_many([_memory("slotted", "Porto", extensions={"memwarden:conflict_key": "home"})])
+    her.write_many([_memory("sealed", SEALED_TEXT, sensitivity="restricted")])
     assert bo.write("note of Bo's", memory_id="bystander").status == 200
     assert gateway.agent(PERSON, tenant="globex").write("note elsewhere", memory_id="source").status == 200
     return submit(her, _memory("held", "awaiting review"))
@@ -91,7 +94,7 @@ SCENARIOS = {
     "erasure": Scenario(
         "ext/subject/erase",
         {"subject": user(PERSON)},
-        dict.fromkeys(["source", "plain", "other", "summary", "worthy", "twin", "slotted"]),
+        dict.fromkeys(["source", "plain", "other", "summary", "worthy", "twin", "slotted", "sealed"]),
         is_for_admin=True,
         gone=(HER_TEXT,),
     ),

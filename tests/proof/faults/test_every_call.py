@@ -4,12 +4,13 @@ from collections import Counter
 from functools import cache
 
 import pytest
+from structlog.testing import capture_logs
 
 from memwarden_gateway.governance import housekeeping, task_runner
 from memwarden_gateway.governance.subjects import erasing
 
 from .injecting import AFTER, AFTER_FOR_GOOD, BEFORE, MANNERS
-from .scenarios import SCENARIOS
+from .scenarios import HER_TEXT, SCENARIOS
 from .trial import Bench
 
 _POLLS = ("TaskRunner._look", "_Erasing._stored")
@@ -26,6 +27,13 @@ def _without_pauses(monkeypatch):
     monkeypatch.setattr(housekeeping.Housekeeper, "_sweep_retries", _do_nothing)
     monkeypatch.setattr(erasing, "_SCRUB_SECONDS", 0.1)
     monkeypatch.setattr(task_runner, "_LOOK_EVERY_SECONDS", 0.05)
+
+
+@pytest.fixture(autouse=True)
+def _with_a_clean_log():
+    with capture_logs() as lines:
+        yield
+    assert not [line for line in lines if line["event"] == "unexpected failure" or HER_TEXT in str(line)]
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +59,10 @@ def sweep(bench, name, manners_of):
                     outcomes[trial.run(call, manner, before, after)] += 1
                 except AssertionError as failure:
                     failures.append(f"{call.name} #{call.number} {manner}: {failure}"[:600])
-    print(f"\n{name}: {len(calls)} calls; faults by outcome: {dict(outcomes)}")
+    not_made = outcomes.pop(None, 0)
+    print(
+        f"\n{bench.adapter}, {name}: {len(calls)} calls; {outcomes.total()} faults: {dict(outcomes)}; {not_made} missed"
+    )
     assert not failures, "\n".join(failures)
     return outcomes
 

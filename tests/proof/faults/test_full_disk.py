@@ -12,7 +12,7 @@ from ...erasure.helpers import PERSON, erase, reaches
 from ...support.servers import clean_environment, eventually
 from .books import Books
 from .disk import MIB, Disk
-from .test_under_load import soak
+from .marks import soak
 
 says_full = re.compile("No space left on device|SQLITE_FULL|disk is full").search
 

@@ -8,10 +8,7 @@ from ...support.postgres import PostgresServer
 from ...support.servers import eventually
 from .books import Books
 from .load import Load
-
-
-def soak(*values):
-    return pytest.param(*values, marks=pytest.mark.soak)
+from .marks import soak
 
 
 @pytest.mark.parametrize(
@@ -29,9 +26,8 @@ def test_kill_9(start_process, start_gateway, store, kills):
     gateway.stop()
     # Its clock is years ahead, so it need not wait for the leases that the killed ones held.
     later = start_gateway(gateway.data_dir, adapter=store)
-    purged = load.check_at_rest(later, Books(gateway.data_dir, later.settings.ledger_dsn))
-    print(f"\n{store}: {kills} kills, {load.acknowledged} answered, {load.cut_short} cut short, {purged} texts purged")
-    assert load.cut_short and purged
+    load.check_at_rest(later, Books(gateway.data_dir, later.settings.ledger_dsn))
+    print(f"\n{store}: {kills} kills; {load}")
 
 
 @pytest.fixture
@@ -53,7 +49,6 @@ def test_postgresql_restarts_under_two_gateways(own_server, start_process, tmp_p
         own_server.start()
         eventually(lambda: all(gateway.http.get("/readyz").status_code == 200 for gateway in gateways))
         load.check(gateways[number // 2 % 2])
-    purged = load.check_at_rest(gateways[0], Books(gateways[0].data_dir, dsn))
-    print(f"\n{restarts} restarts, {load.acknowledged} answered, {load.cut_short} cut short, {purged} texts purged")
-    assert load.cut_short and purged
+    load.check_at_rest(gateways[0], Books(gateways[0].data_dir, dsn))
+    print(f"\n{restarts} restarts; {load}")
     assert not [line for gateway in gateways for line in gateway.log if "unexpected failure" in line]

@@ -14,7 +14,7 @@ from ...erasure.helpers import PERSON
 from ...support.servers import ThreadGateway, eventually
 from .books import Books
 from .injecting import AFTER, BEFORE, Injector
-from .scenarios import REQUEST, seed
+from .scenarios import HER_TEXT, REQUEST, SEALED_TEXT, seed
 
 # Past the lease of an intent, a task and an erasure, and short of consolidation's wait.
 _LEASES_LAPSE_SECONDS = 61
@@ -24,7 +24,7 @@ class Bench:
     """A seeded store, of which each trial gets a copy."""
 
     def __init__(self, folder, adapter, server=None):
-        self._folder, self._adapter, self._server = folder, adapter, server
+        self._folder, self.adapter, self._server = folder, adapter, server
         self._dsn = server and server.create_database()
         self._policy = None
         gateway = self._start(folder / "seeded", self._dsn)
@@ -38,7 +38,7 @@ class Bench:
     def _start(self, data_dir, dsn):
         # The sink is out of an erasure's reach, so it lies beside the data folder.
         options = {"audit_log": data_dir.parent / "audit.jsonl", **({"postgres_dsn": dsn} if dsn else {})}
-        return ThreadGateway(data_dir, adapter=self._adapter, hook=self._policy, consolidate_every="never", **options)
+        return ThreadGateway(data_dir, adapter=self.adapter, hook=self._policy, consolidate_every="never", **options)
 
     @contextmanager
     def trial(self, scenario):
@@ -95,6 +95,7 @@ class Trial:
         self._settle()
         seen = self._look()
         assert without_restart in (None, seen), "a restart changed what is served"
+        self._check_others_see_only_their_own()
         self._check_whole_or_absent(reply, seen, before, after)
         self._check_store(is_applied=seen == after)
         self._check_events(reply, is_absent=seen == before, is_passing=is_passing)
@@ -131,7 +132,9 @@ class Trial:
             seen[_plain(memory_id)].append((state, version))
         for memory in _ask(gateway.admin(), "export", include_inactive=True)["memories"]:
             seen[_plain(memory["memory_id"])].append((memory["content"], memory.get("extensions")))
-        for result in _ask(gateway.agent(PERSON), "search", query="note", limit=100)["results"]:
+        hers = _ask(gateway.agent(PERSON), "search", query="note", limit=100)
+        assert SEALED_TEXT not in json.dumps(hers), "restricted text is shown"
+        for result in hers["results"]:
             seen[_plain(result["memory"]["memory_id"])].append(result["consumable_text"])
         for link in sorted(sql("SELECT source_id, relation, target_id FROM lineage")):
             seen[link[2]].append(link)
@@ -142,8 +145,18 @@ class Trial:
         seen["another tenant's"] = sql("SELECT state, version, handle FROM catalog WHERE tenant = 'globex'")
         return dict(seen)
 
+    def _check_others_see_only_their_own(self):
+        own = {
+            self._gateway.agent("bo"): "note of Bo's",
+            self._gateway.agent(PERSON, tenant="globex"): "note elsewhere",
+        }
+        for caller, text in own.items():
+            found = [result["consumable_text"] for result in _ask(caller, "search", query="note")["results"]]
+            assert found == [text], "someone sees what is not theirs"
+
     def _check_reply(self, reply):
         if reply.status >= 400:
+            assert HER_TEXT not in reply.text, "an error quotes a memory"
             assert (reply.status, reply.error["details"]["retryable"]) == (502, True), reply.body
         elif reply.data.get("status") == "complete" or reply.data.get("state") == "purged":
             for text in self._scenario.gone:
@@ -172,12 +185,14 @@ class Trial:
             assert {event["operation"] for event in named if event["tenant"] == "acme"} <= {"search"}
 
     def _check_events(self, reply, *, is_absent, is_passing):
-        events = [event for event in self._books.events() if event["request_id"] == REQUEST]
+        log, sink = self._books.events(), self._gateway.settings.audit_log.read_text()
+        assert HER_TEXT not in json.dumps(log) + sink, "an event quotes a memory"
+        events = [event for event in log if event["request_id"] == REQUEST]
         allowed = [event for event in events if event["decision"]["decision"] != "deny"]
         assert events or (reply.status >= 400 and not is_passing), "an answer with no event"
         assert allowed or is_absent, "a change with no event"
         assert not (allowed and is_absent) or self._scenario.commits_each_memory, "an event with no change"
-        lines = map(json.loads, self._gateway.settings.audit_log.read_text().splitlines())
+        lines = map(json.loads, sink.splitlines())
         said = {line["event_id"]: line["decision"]["reason_code"] for line in lines if line["request_id"] == REQUEST}
         for event in events:
             assert said.pop(f"evt_{event['details_digest'][:32]}") != "not_committed", "the sink denies a commit"
