@@ -4,6 +4,8 @@ import subprocess
 import sys
 import zipfile
 
+import httpx
+
 from .support.installing import new_environment
 from .support.published import ROOT
 
@@ -18,8 +20,13 @@ def wheel_of(project, folder, *flags):
 def test_the_wheel_runs_the_gateway_and_the_sdk_alone_talks_to_it(tmp_path, start_process):
     # By default the wheel is built from the source archive, which checks that too.
     wheel = wheel_of(ROOT, tmp_path / "whole")
-    assert "memwarden_gateway/contract/schemas/write.request.schema.json" in zipfile.ZipFile(wheel).namelist()
+    names, source = set(zipfile.ZipFile(wheel).namelist()), ROOT / "reference"
+    assert "memwarden_gateway/contract/schemas/write.request.schema.json" in names
+    for folder in ("static", "templates"):
+        files = (source / "memwarden_gateway" / "console" / folder).iterdir()
+        assert {file.relative_to(source).as_posix() for file in files} <= names
     gateway = start_process(command=[new_environment(tmp_path / "server", wheel) / "memwarden"])
+    assert "Sign in to Memwarden" in httpx.get(f"{gateway.url}/console/sign-in", trust_env=False).text
 
     sdk = wheel_of(ROOT / "sdk" / "python", tmp_path / "sdk", "--wheel")
     python = new_environment(tmp_path / "client", sdk) / "python"

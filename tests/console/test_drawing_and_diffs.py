@@ -92,6 +92,13 @@ def test_no_cell_is_a_formula_whatever_divides_them(cell, delimiter):
     assert not [each for row in rows for each in row if each.lstrip().startswith((*"=+-@", "\uff1d"))]
 
 
+@pytest.mark.parametrize("text", ["memory (raw)\n" * 9000, ";=" * 16_000, "\U0001f600" * 20_000], ids=len)
+def test_a_cell_that_a_spreadsheet_cannot_hold_is_cut_and_says_so(text):
+    ((cell, after),) = csv.reader(io.StringIO(csv_rows([[text, "next"]]).decode()))
+    assert len(cell.encode("utf-16-le")) // 2 <= 32_767
+    assert cell.startswith(text[0]) and "cut short" in cell and after == "next"
+
+
 def test_other_cells_are_kept_as_they_are():
     cells = ['a "b", c', "x-1=2", "two\nlines", "é"]
     assert list(csv.reader(io.StringIO(csv_rows([[*cells, None, 3]]).decode()))) == [[*cells, "", "3"]]

@@ -7,8 +7,9 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 import pytest
 
 from memwarden_gateway.console.registry import all_pages
+from memwarden_gateway.ledger.naming import alias_of
 
-from .visitors import Document, Visitor
+from .visitors import Document, Visitor, text_of
 
 HOSTILE = (
     """"'></textarea></title></script><img data-injected src=x onerror=alert(1)><script>alert(1)</script>{{7*7}}"""
@@ -132,6 +133,64 @@ def test_a_browser_runs_none_of_it_and_every_page_is_labelled_and_fits_a_phone(b
             "all => all.filter(each => !each.labels.length && !each.ariaLabel).map(each => each.name)"
         )
         assert not unlabelled, path
+        assert not tab.locator(".scrolls:has(table)").evaluate_all(
+            "all => all.some(each => each.scrollWidth > each.clientWidth)"
+        ), path
+        if path == "/map":
+            tab.get_by_role("searchbox").fill("injected")
+            tab.locator("canvas").press("n")
+            assert HOSTILE in tab.locator(".tip small").text_content()
+            assert tab.locator(".matches a").count() and not tab.locator("[data-injected]").count()
+
+
+def test_every_page_works_on_postgresql(start_gateway, sign_in, tenant):
+    gateway = start_gateway(adapter="postgres")
+    queries, visitor = naming(fill(gateway, tenant, "narwhal")), sign_in(gateway=gateway)
+    assert {path for path, response in crawl(visitor, queries) if response.status_code == 200} >= {*READS}
+
+
+def test_every_look_is_audited_with_the_memories_that_it_showed(site, sign_in, tenant):
+    names, visitor, admin = fill(site, tenant, "narwhal"), sign_in(), site.admin(tenant=tenant)
+    stale = site.agent("bo", tenant=tenant).write("walrus tusk", created_at="2020-01-01T00:00:00Z").id
+    telltales = {"narwhal again": names["memory"], "walrus tusk": stale}
+    by_memory, by_review, by_subject = naming(names)
+    looks = [(visitor.get, path, by_review if "review" in path else by_memory) for path in READS]
+    looks += [(visitor.post, path, by_subject if "people" in path else by_memory) for path in REVEALING]
+    cursor, showing = admin.call("ext/audit/tail").data["cursor"], set()
+    for look, path, fields in looks:
+        # The map's page holds nothing until its script asks for the data.
+        if path != "/map":
+            response = look(path, **fields | WITHOUT_WAITING.get(path, {}))
+            tail = admin.call("ext/audit/tail", after=cursor, in_full=True).data
+            cursor = tail["cursor"]
+            own = [each for each in tail["entries"] if each["event"]["policy_context"].get("channel") == "console"]
+            assert response.status_code == 200 and own, path
+            for memory_id in (telltales[said] for said in telltales if said in text_of(response)):
+                showing.add(path)
+                recorded_as = alias_of(memory_id) if path == "/people/export" else memory_id
+                assert "raw" in [each["disclosed"].get(recorded_as) for each in own], path
+    assert showing >= {"/overview", "/memories/show", "/map/data", "/review/show", *REVEALING}
+
+
+def test_a_page_that_is_not_offered_does_nothing_for_that_role(site, sign_in, tenant):
+    names, admin = fill(site, tenant, "narwhal"), site.admin(tenant=tenant)
+    asked = {"action": "delete", "confirmed": "yes", "confirmation": "narwhal", "reason": "none", "role": "admin"}
+    forms = [asked | fields for fields in naming(names)]
+
+    def stored():
+        lists = {"ext/find": {"across": "tenant"}, "ext/keys/list": {}, "ext/hold/list": {}, "ext/review/list": {}}
+        return [admin.call(route, **payload).data for route, payload in lists.items()]
+
+    auditor, reviewer = sign_in("auditor"), sign_in("reviewer")
+    before = stored()
+    for path, response in chain(crawl(auditor, naming(names)), submit(auditor, forms)):
+        assert "narwhal again" not in response.text and "narwhal held" not in response.text, path
+    for path in (path for path in CHANGES if path.startswith(("/people", "/keys")) and path != "/people/receipt"):
+        refusals = {
+            reviewer.post(path, **fields, hold_id=before[2]["holds"][0]["hold_id"]).status_code for fields in forms
+        }
+        assert refusals == {403}, path
+    assert stored() == before
 
 
 def test_a_key_sees_and_changes_nothing_of_another_tenant(site, sign_in, tenant):

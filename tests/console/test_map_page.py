@@ -23,10 +23,14 @@ def test_a_walk_of_the_map(site, tenant, browse):
     ana = site.agent(tenant=tenant)
     write_topics(ana)
     ana.write(f"tea kettle {MARKUP}", memory_id=ODD_ID, derived_from=["chess-1"])
+    ana.write("tea at noon", scope="org", subject={"kind": "org", "id": "acme"})
     page = browse("/map?subject=nobody")
     page.get_by_text("Nothing to map").wait_for()
     page.get_by_role("link", name="Show everyone").click()
-    page.get_by_text("37 memories").wait_for()
+    page.get_by_text("38 memories").wait_for()
+    for kind, suggested in (("org", ["acme"]), ("user", ["ana"])):
+        page.get_by_label("Kind of subject").select_option(kind)
+        assert page.locator("#subjects option").evaluate_all("all => all.map(each => each.value)") == suggested
     canvas, tip = page.locator("canvas"), page.locator(".tip")
 
     def picture():

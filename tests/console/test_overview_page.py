@@ -1,3 +1,4 @@
+from memwarden_gateway.governance.overview import upkeep
 from memwarden_gateway.ledger import stepwise
 from memwarden_gateway.ledger.audit_index import BLOCK
 
@@ -34,8 +35,17 @@ def test_each_list_has_the_action_that_empties_it(site, tenant, sign_in):
     text = text_of(reviewer.post("/overview/keep", id=rivals, keep=rivals[0]))
     for said in ("expired 1 other", "No memories contradict", "No memories repeat", "recent, recalled or pinned"):
         assert said in text
+    for path, ids, ended in (("/overview/keep", rivals, rivals[1]), ("/overview/merge", twins, twins[0])):
+        assert "no longer active" in text_of(reviewer.post(path, id=ids, keep=ended))
     active = [each for each in (pinned, expired, *twins, *rivals) if state_of(ana, each) == "active"]
     assert active == [pinned, twins[1], rivals[0]]
+
+
+def test_an_empty_list_does_not_speak_for_memories_that_were_not_compared(site, tenant, sign_in, monkeypatch):
+    monkeypatch.setattr(upkeep, "MOST_SURVEYED", 2)
+    for word in ("owls", "owls", "eels"):
+        site.agent(tenant=tenant).write(word)
+    assert "Among the newest 2, none repeat each other" in sign_in().read("/overview")
 
 
 def test_text_is_text_and_is_kept_from_auditors_and_behind_the_veil(site, tenant, sign_in):

@@ -70,7 +70,8 @@ class Console:
         if failure.status == 401:
             return _to_sign_in(request)
         heading = _HEADINGS.get(failure.status, "Something went wrong")
-        return visit.render("error.html", status=failure.status, heading=heading, message=failure.message)
+        message = failure.message.removeprefix("payload.")
+        return visit.render("error.html", status=failure.status, heading=heading, message=message)
 
     async def _static_file(self, request: Request, name: str) -> Response:
         try:

@@ -12,6 +12,7 @@ from memwarden.protocol._endpoints import AUDIT_TAIL
 from memwarden.protocol._history import HISTORY, LINEAGE
 
 from ..governance.access.sessions import CONSOLE
+from ..ledger.naming import alias_of
 from .machine_drawing import draw
 from .memory_lookup import Call, is_veiled, look_up, look_up_many, named_id
 from .visit import REVEAL, Visit
@@ -91,23 +92,24 @@ def _changed(older: Json, newer: Json) -> list[str]:
 
 
 async def _readers(visit: Visit, memory_id: str) -> list[Reader] | None:
-    entries: list[Json] = []
+    showings: list[tuple[Json, str]] = []
     # Asked apart, so that looks from the console do not crowd out the agents' searches.
-    for action in ("search", "read"):
-        asked = visit.call(AUDIT_TAIL, target_memory_id=memory_id, action=action, limit=_EVENTS_READ, in_full=True)
+    # A subject's export is recorded under the alias of any id that holds their name.
+    for action, name in (("search", memory_id), ("read", memory_id), ("read", alias_of(memory_id))):
+        asked = visit.call(AUDIT_TAIL, target_memory_id=name, action=action, limit=_EVENTS_READ, in_full=True)
         if (tail := await _if_allowed(asked)) is None:
             return None
-        entries += [entry for entry in tail["entries"] if memory_id in entry["disclosed"]]
+        showings += [(entry, entry["disclosed"][name]) for entry in tail["entries"] if name in entry["disclosed"]]
     readers: dict[str, Reader] = {}
-    for entry in sorted(entries, key=lambda entry: -entry["sequence"]):
-        reader = _reader_in(entry, memory_id)
+    for entry, mode in sorted(showings, key=lambda showing: -showing[0]["sequence"]):
+        reader = _reader_in(entry, mode)
         alike = repr((reader.name, reader.role, reader.acting_for, reader.how, reader.return_mode))
         readers.setdefault(alike, reader).times += 1
     return list(readers.values())
 
 
-def _reader_in(entry: Json, memory_id: str) -> Reader:
-    event, role, mode = entry["event"], entry["role"], entry["disclosed"][memory_id]
+def _reader_in(entry: Json, mode: str) -> Reader:
+    event, role = entry["event"], entry["role"]
     context = event["policy_context"]
     if role != "agent" and context.get("channel") == CONSOLE:
         how = "reveal" if context.get("task_type") == REVEAL else "console"

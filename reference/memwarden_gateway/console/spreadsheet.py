@@ -10,10 +10,17 @@ BYTE_ORDER_MARK = "\ufeff".encode()
 
 # Where the list separator is a semicolon or a tab, a spreadsheet starts a new cell inside one of ours.
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[ "]*[-=+@\uff0d\uff1d\uff0b\uff20])|^(?=[\t\r\n])""")
+# Excel holds 32,767 UTF-16 units in a cell, and puts the rest in a new row, where it could begin a formula.
+_CELL_CHARACTERS = 16_000
+_CUT = " [cut short: JSON Lines has it all]"
 
 
 def csv_rows(rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
-    cells = ([_FORMULA.sub("'", "" if cell is None else str(cell)) for cell in row] for row in rows)
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(cells)
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_as_text, row) for row in rows)
     return text.getvalue().encode()
+
+
+def _as_text(cell: object) -> str:
+    text = _FORMULA.sub("'", "" if cell is None else str(cell))
+    return text[:_CELL_CHARACTERS] + _CUT if len(text) > _CELL_CHARACTERS else text

@@ -2,7 +2,6 @@
 
 import re
 from difflib import SequenceMatcher
-from os.path import commonprefix
 from typing import NamedTuple
 
 # Chinese and Japanese put no spaces between words, so there each character is one.
@@ -19,8 +18,8 @@ class Piece(NamedTuple):
 def word_diff(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
     """Each text in pieces, which join to give it again."""
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
-    start = len(commonprefix([old, new]))
-    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _alike_at_start(old, new)
+    end = _alike_at_start(old[start:][::-1], new[start:][::-1])
     removed, added = old[start : len(old) - end], new[start : len(new) - end]
     kept = [(0, 0, start)]
     if len(removed) * len(added) <= _MOST_PAIRS:
@@ -30,6 +29,11 @@ def word_diff(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
                 kept.append((start + in_old, start + in_new, size))
     kept.append((len(old) - end, len(new) - end, end))
     return _pieces(old, [(at, size) for at, _, size in kept]), _pieces(new, [(at, size) for _, at, size in kept])
+
+
+def _alike_at_start(old: list[str], new: list[str]) -> int:
+    shorter = min(len(old), len(new))
+    return next((at for at in range(shorter) if old[at] != new[at]), shorter)
 
 
 def _pieces(tokens: list[str], kept: list[tuple[int, int]]) -> list[Piece]:

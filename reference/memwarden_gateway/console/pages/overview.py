@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 
 from starlette.responses import JSONResponse, Response
 
-from memwarden import BackendError
+from memwarden import BackendError, ConflictUnresolvedError
 from memwarden.protocol import Json
 from memwarden.protocol._endpoints import EXPIRE
 from memwarden.protocol._finding import MemoryState
@@ -16,6 +16,7 @@ from memwarden.protocol._oversight import AUDIT_VERIFY, OVERVIEW, UPKEEP
 from memwarden.protocol._tending import MERGE, PIN
 
 from ...contract.problems import invalid
+from ..memory_lookup import look_up_many
 from ..registry import Page
 from ..rendering import counted, url
 from ..visit import Visit
@@ -83,23 +84,28 @@ async def expire(visit: Visit) -> Response:
 
 @PAGE.post("/overview/merge")
 async def merge(visit: Visit) -> Response:
-    kept, others = _choice(visit)
+    kept, others = await _choice(visit)
     await visit.call(MERGE, canonical_id=kept, duplicate_ids=others, reason="Duplicate")
     return _done(visit, f"Merged {counted(len(others), 'duplicate')} into the memory that you chose.")
 
 
 @PAGE.post("/overview/keep")
 async def keep(visit: Visit) -> Response:
-    _, others = _choice(visit)
+    _, others = await _choice(visit)
     for memory_id in others:
         await visit.call(EXPIRE, memory_id=memory_id, reason="Contradicted by a memory that was kept")
     return _done(visit, f"Kept one, and expired {counted(len(others), 'other')}.")
 
 
-def _choice(visit: Visit) -> tuple[str, list[str]]:
+async def _choice(visit: Visit) -> tuple[str, list[str]]:
     kept, ids = visit.form.get("keep", ""), visit.form.getlist("id")
     if kept not in ids:
         raise invalid("keep", "must be one of the memories listed")
+    # On a page that is out of date, the choice could end the only memory that is left.
+    found = await look_up_many(visit, visit.call, [kept])
+    if kept not in found or found[kept]["state"] != "active":
+        message = "Nothing was done: the memory that you chose is no longer active."
+        raise ConflictUnresolvedError(message, {"reason": "stale_form"})
     return kept, [memory_id for memory_id in ids if memory_id != kept]
 
 

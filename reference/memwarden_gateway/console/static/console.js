@@ -29,6 +29,11 @@ document.addEventListener("keydown", (event) => {
   search.focus();
 });
 
+// On a narrow screen a table has no row of headings, so each cell names its own. A row's first cell and its buttons need no name.
+for (const cell of document.querySelectorAll("td:not(:first-child, :has(> button, > form))")) {
+  cell.dataset.heading = cell.closest("table").tHead.rows[0].cells[cell.cellIndex].textContent;
+}
+
 // On a narrow screen the navigation scrolls sideways.
 const current = document.querySelector(".sidebar [aria-current]");
 if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 3;

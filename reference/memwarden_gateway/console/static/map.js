@@ -44,6 +44,16 @@ function linked(map) {
   return map;
 }
 
+function suggestSubjects(subjects) {
+  const kind = document.querySelector("select[name=kind]");
+  const suggest = () => {
+    const ids = new Set(subjects.filter((subject) => subject.kind === kind.value).map((subject) => subject.id));
+    document.getElementById("subjects").replaceChildren(...[...ids].sort().map((value) => element("option", { value })));
+  };
+  kind.addEventListener("change", suggest);
+  suggest();
+}
+
 function show(map) {
   const canvas = part("canvas"), tip = part(".tip"), search = part("input[type=search]");
   const camera = new Camera(), painter = new Painter(canvas, camera, map);
@@ -203,8 +213,7 @@ function show(map) {
     };
     part(".topics").append(cluster.button);
   }
-  const subjects = [...new Set(map.nodes.map((node) => node.facts.subject.id))].sort();
-  document.getElementById("subjects").append(...subjects.map((value) => element("option", { value })));
+  suggestSubjects(map.nodes.map((node) => node.facts.subject));
   const extent = counted(map.nodes.length, "memory", "memories");
   const basis = map.basis === "terms" ? "the words that they share" : "their embeddings";
   part("#extent").textContent = map.is_partial

@@ -7,6 +7,8 @@ const GLOW_PIXELS = 128;
 const DIMMED = 0.14;
 const MANY_EDGES = 1500;
 const TEXT_FROM_SCALE = 30;
+const LABEL_MARGIN = 5;
+const LABEL_OVERHANG = 5;
 
 function glowOf(ink) {
   const sprite = new OffscreenCanvas(GLOW_PIXELS, GLOW_PIXELS), pen = sprite.getContext("2d"), half = GLOW_PIXELS / 2;
@@ -131,7 +133,7 @@ export class Painter {
   #labels(boxes, view, lit) {
     const { pen, camera, map } = this, taken = [];
     const write = (text, x, y, colour) => {
-      const half = pen.measureText(text).width / 2 + 5;
+      const half = pen.measureText(text).width / 2 + LABEL_MARGIN;
       if (taken.some((other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 18)) return;
       taken.push({ x, y, half });
       pen.fillStyle = colour;
@@ -144,7 +146,9 @@ export class Painter {
       // By force, memories without edges scatter, and have no one place to name.
       if (view === "force" && cluster.kind !== "topic") return;
       const { left, right, top } = boxes[number];
-      const fits = (text) => pen.measureText(text).width < (2 * cluster.radius + 5) * camera.scale;
+      // A label that is wider than its share of the map would crowd out its neighbour's.
+      const room = view === "force" ? Math.max(right - left, 2 * cluster.radius) : 2 * cluster.radius + LABEL_OVERHANG;
+      const fits = (text) => pen.measureText(text).width < room * camera.scale - 2 * LABEL_MARGIN;
       const label = [cluster.label, cluster.terms.slice(0, 2).join(" · ")].find(fits) || cluster.name;
       const [x, y] = view === "force" ? middleOf(cluster.nodes) : [(left + right) / 2, top];
       pen.globalAlpha = lit && !cluster.nodes.some((node) => lit.has(node)) ? 0.3 : 1;
