@@ -13,7 +13,7 @@ _SHORTEST_TOKEN = 20
 _IN_TOKEN = (string.ascii_letters + string.digits + "_-+/=.:~%\\").encode()
 _SHAPES = bytes(ord("x") if byte in _IN_TOKEN else ord(" ") for byte in range(256))
 _LONG_RUN = b"x" * _SHORTEST_TOKEN
-_HAS_CUE = re.compile(rb"pass[wp]|pwd|private[ -]|://[^/ ]*@|authorization").search
+_HAS_CUE = re.compile(rb"pass[wp]|pwd|private[ -]|://[^/ ]*@|authorization|xox[bpras]-").search
 
 _KEY_NAME = (
     r"(?:(?:api|access|account|secret|private|subscription)[_-]?key|(?:client|api|app)[_-]?secret"
@@ -24,12 +24,13 @@ _ASSIGNED = r"""\\?["']?[ \t]{0,8}+(?::=|=>|[:=])[ \t]{0,8}+"""
 _KEY_VALUE = rf"[\w+/=~-](?:[\w+/=~-]|\.(?=[\w+/=~-])){{{_SHORTEST_TOKEN - 1},}}+"
 # A variable, a template, a mask or a path stands where a password would, and is none.
 _NO_STAND_IN = r"(?![<{/~]|\$[{(]|(?-i:[$%][A-Z_]++(?![a-z]))|\*\*\*|\[REDACTED:)"
+_PEM_START = r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _PEM_END = r"-{4,5} ?END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _BREAK = r"(?:\s|\\[nr])"
 
 _FLAGS = re.ASCII | re.IGNORECASE
 _PRIVATE_KEY = re.compile(
-    rf"-{{4,5}} ?BEGIN [A-Z0-9 ]{{0,30}}PRIVATE KEY(?: BLOCK)? ?-{{4,5}}(?:(?:[^-]++|-(?!---))*+{_PEM_END}"
+    rf"{_PEM_START}(?:(?:[^-]++|-(?!---))*+{_PEM_END}"
     # One that was cut short ends where its lines of base64 do.
     rf"|(?:{_BREAK}*+[\w-]{{1,20}}: (?:[^\n\\-]|-(?!---)){{1,80}}+)*+(?:{_BREAK}*+[\w+/=]{{16,}}+)++)"
     rf"|Private-Lines: \d{{1,3}}(?:{_BREAK}++[\w+/=]{{16,}}+)++",
@@ -56,6 +57,7 @@ _NAMES_A_KEY = re.compile(rf"{_KEY_NAME}\Z", _FLAGS).search
 _NAMES_A_PASSWORD = re.compile(rf"{_PASSWORD_NAME}\Z", _FLAGS).search
 _IS_KEY = re.compile(_KEY_VALUE, _FLAGS).fullmatch
 _IS_PASSWORD = re.compile(rf"{_NO_STAND_IN}[!-~]{{6,}}", _FLAGS).fullmatch
+_IS_PLAIN_SK = re.compile(r"sk-[A-Za-z0-9]{20}").match
 _HAS_BASE64 = re.compile(r"[A-Za-z0-9+/]{16}").search
 _HAS_DIGIT = re.compile(r"[0-9]").search
 _HAS_DIGIT_OR_SIGN = re.compile(r"[0-9]|[!@#$%^&*][A-Za-z]").search
@@ -99,6 +101,7 @@ def _replace_once(text: str) -> str:
         return text
     if "PRIVATE KEY" in text or "Private-Lines" in text:
         text = _PRIVATE_KEY.sub(partial(_replace, "private_key", _HAS_BASE64), text)
+        text = re.sub(_PEM_START, _placeholder("private_key"), text)
     text = _URL_PASSWORD.sub(partial(_replace, "url_password", bool), text)
     text = _vendor_tokens().sub(_replace_token, text)
     lower = text.lower()
@@ -114,7 +117,7 @@ def _replace_once(text: str) -> str:
 @cache
 def _vendor_tokens() -> re.Pattern[str]:
     """A token starts a word, perhaps after an escape such as \\n or %3D, and never deep inside encoded data."""
-    start = rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}}))(?=[\w+/=.:-]{{{_SHORTEST_TOKEN}}})"
+    start = rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}}))(?=[\w+/=.:-]{{{_SHORTEST_TOKEN}}}|xox)"
     choices = "|".join(rf"(?:{pattern})[\w-]*+(?P<{kind}>)" for kind, pattern in vendor_patterns().items())
     return re.compile(rf"{start}(?<![\w-]{{40}})(?:{choices})", re.ASCII)
 
@@ -127,7 +130,7 @@ def _is_a_name(found: re.Match[str]) -> bool:
     """These shapes are loose enough to fit a branch name or a dotted class name."""
     if found.lastgroup == "discord_token":
         return not _HAS_DIGIT(found[0])
-    return found.lastgroup == "api_key" and not _is_random(found[0])
+    return found.lastgroup == "api_key" and not (_IS_PLAIN_SK(found[0]) or _is_random(found[0]))
 
 
 def _replace(kind: str, is_secret: Callable[[str], object], found: re.Match[str]) -> str:
