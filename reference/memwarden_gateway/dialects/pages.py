@@ -1,5 +1,6 @@
 """Reads a list to its end, for a protocol whose lists have no pages and no way to say that they are partial."""
 
+from collections.abc import AsyncIterator
 from typing import Any
 
 from memwarden import BackendError
@@ -16,12 +17,24 @@ async def every_result(memories: Memories, most: int | None = None, **selection:
     token = None
     while True:
         limit = most - len(results) if most else _PAGE
-        page = await memories.call(FIND, **selection, limit=limit, pagination_token=token)
-        if failures := failures_of(page):
-            raise BackendError(f"Some memories could not be read. {failures[0]}", {"reason": "partial_failure"})
+        page = whole(await memories.call(FIND, **selection, limit=limit, pagination_token=token))
         results += page["results"]
         if not (token := page.get("next_token")) or len(results) == most:
             return results
+
+
+async def each_page(memories: Memories, limit: int = _PAGE, **selection: Any) -> AsyncIterator[Json]:
+    token = None
+    while True:
+        yield (page := await memories.call(FIND, **selection, limit=limit, pagination_token=token))
+        if not (token := page.get("next_token")):
+            return
+
+
+def whole(page: Json) -> Json:
+    if failures := failures_of(page):
+        raise BackendError(f"Some memories could not be read. {failures[0]}", {"reason": "partial_failure"})
+    return page
 
 
 def failures_of(page: Json) -> list[str]:

@@ -14,6 +14,8 @@ def copies_everywhere():
         yield name, doomed
     for name in ("details.jsonl", "details.local.jsonl"):
         yield name, {"id": amp_id(1), "body": "zebra detail"}
+    # As a write that was killed leaves them.
+    yield from ((f"{folder}/.memwarden-1.part", doomed) for folder in (".", "..", "branches"))
     yield from (("details/long.md", "zebra"), (f"details/{amp_id(1)}.md", "zebra"))
 
 
@@ -25,7 +27,7 @@ def test_an_ended_entry_leaves_every_file(shop, ending):
     for name, line in copies_everywhere():
         shop.put(name, line)
     shop.put("sessions.jsonl", entry(2, msg="never imported"))
-    assert len(shop.holding("zebra")) == 14
+    assert len(shop.holding("zebra")) == 17
     if ending == "erase":
         assert shop.admin.call("ext/subject/erase", subject=PROJECT).status in (200, 202)
         assert shop.do("import")["ended"] == 1

@@ -104,6 +104,7 @@ def test_skipped_lines_are_named_and_the_rest_imported(shop):
     done = shop.run("import", "--json")
     remarks = json.loads(done.stdout)["remarks"]
     assert [(each["line"], each["outcome"]) for each in remarks] == [
+        (1, "imported"),
         *((number, "skipped") for number in range(3, 11)),
         *[(11, "refused"), (12, "refused"), (13, "imported"), (13, "imported")],
     ]
@@ -233,6 +234,10 @@ def test_a_folder_without_entries_is_an_error(shop):
 RANDOM = "q7Zk2Lm9Xw4Rt8Vb1Nc5Hd3Jf6Gs0Py7Ua2Ei9Oo4"
 SECRETS = {
     "sk": f"sk-{RANDOM[:20]}",
+    "sk, not random": "sk-" + "a" * 20,
+    "pem header": "-----BEGIN PRIVATE KEY-----",
+    "jwt's first part": f"eyJ{RANDOM}{RANDOM[:9]}.",
+    "xoxb, with no id": f"xoxb-{RANDOM[:10]}",
     "ghp": f"ghp_{RANDOM[:36]}",
     "gho": f"gho_{RANDOM[:36]}",
     "aws-access-key": f"AKIA{RANDOM[:16].upper()}",
@@ -283,3 +288,11 @@ def test_find_tells_of_purges_within_reach_only(shop):
     assert shop.agent.call("ext/find", **asked).data["purged_ids"] == [own]
     assert bo.call("ext/find", **asked).data["purged_ids"] == []
     assert bo.call("ext/find", with_purged=True).status == 400
+
+
+def test_what_an_export_would_drop_is_named_at_the_import(shop):
+    report = shop.load(entry(1, colour="red"), entry(1), entry(1, msg="other"))
+    assert [(each["line"], each["reason"]) for each in report["remarks"]] == [
+        (1, "colour is left out, since only meta can hold other fields"),
+        (3, ".ai-memory/sessions.jsonl:1 has its id, and another message"),
+    ]

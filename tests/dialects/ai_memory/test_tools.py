@@ -5,7 +5,7 @@ import pytest
 from mcp import MCPError, types
 
 from ...mcp_server.clients import on_stdio, over_http
-from .projects import PROJECT, entry
+from .projects import PROJECT, TS, entry
 
 pytestmark = pytest.mark.anyio
 DAY = 86_400_000
@@ -39,7 +39,7 @@ async def test_the_tools_and_their_arguments(connect):
         assert await say(client, "amp_read", file=None, limit=None, unknown=1) == "No entries."
     assert {name: (list(each["properties"]), each.get("required", [])) for name, each in listed.items()} == {
         "amp_write": (["type", "msg", "file", "line", "tags", "detail"], ["type", "msg"]),
-        "amp_read": (["file", "type", "query", "limit"], []),
+        "amp_read": (["file", "type", "query", "limit", "tags", "since"], []),
         "amp_search": (["query", "type"], ["query"]),
         "amp_handoff": (["format"], []),
         "amp_health": ([], []),
@@ -115,6 +115,9 @@ async def test_read_filters_and_ranks_by_file(connect, shop):
             ({"type": "gotcha"}, ["gotcha 3"]),
             ({"query": "mONe"}, ["note 2"]),
             ({"query": "SRC/"}, ["note 2", "note 1"]),
+            ({"tags": ["Money", "tax"]}, ["note 2"]),
+            ({"since": TS + 18}, ["note 19", "note 18"]),
+            ({"tags": ["Money"], "since": TS + 3}, []),
             ({"query": "cha 3", "type": "note"}, []),
         ]:
             assert messages(await say(client, "amp_read", **asked)) == found

@@ -24,6 +24,10 @@ def containing(known: Sequence[Known], query: str | None) -> list[Known]:
     return [each for each in known if not query or any(_folded(query) in text for text in _texts(each))]
 
 
+def tagged(known: Sequence[Known], tags: Sequence[str] | None) -> list[Known]:
+    return [each for each in known if not tags or not {*tags}.isdisjoint(each.entry.get("tags", ()))]
+
+
 def nearest_first(known: Sequence[Known], file: str | None) -> list[Known]:
     """The same file, then the same folder, then the newest."""
 

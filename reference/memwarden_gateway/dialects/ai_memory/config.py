@@ -8,7 +8,7 @@ from unicodedata import normalize
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
-from .folder import CONFIG, Folder, FolderError
+from .folder import CONFIG, FOLDER, Folder, FolderError
 
 VERSION = "1.0"
 
@@ -58,6 +58,8 @@ class Manifest(_Section):
 
 
 def read_manifest(folder: Folder) -> Manifest:
+    if above := folder.enclosing_project():
+        raise FolderError(f"This is inside the project {above}. Use that folder, or make a {FOLDER} in this one.")
     try:
         manifest = Manifest.model_validate(
             {} if folder.read(CONFIG) is None else json.loads(folder.text(CONFIG).encode())

@@ -16,6 +16,7 @@ TOOLS = ("copilot", "cursor", "claude", "windsurf", "other")
 LONGEST_MESSAGE = 500
 DAY = 86_400_000
 
+_OTHER_FIELDS = ("type", "msg", "ts", "id", "summary", "result", "agent")
 _EPOCH, _MILLISECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(milliseconds=1)
 _LAST_TS = (datetime(9999, 1, 1, tzinfo=UTC) - _EPOCH) // _MILLISECOND
 _IS_ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/").match
@@ -47,6 +48,8 @@ def read_entry(given: Json) -> tuple[Json, list[str]]:
     kind, ts, given_id = str(kind).strip().lower(), milliseconds(given.get("ts")), given.get("id")
     entry_id = derived_entry_id(ts, str(msg)) if given_id in (None, "") else well_formed(str(given_id).strip())
     fields, remarks = optional_fields(given)
+    if unknown := [name for name in given if name not in (*_OPTIONAL, *_OTHER_FIELDS)]:
+        remarks.append(f"{shortened(', '.join(unknown), 100)} is left out, since only meta can hold other fields")
     meta = {} if kind in TYPES else {"subtype": kind}
     # Old lines have these at the top.
     meta |= {name: given[name] for name in ("result", "agent") if isinstance(given.get(name), str)}

@@ -96,6 +96,7 @@ class _Export:
         block = block_of(self._manifest, shared, self._now)
         refreshed, report.problems = refresh(self._folder, self._manifest.config, block)
         report.changed += refreshed
+        self._folder.remove_leftovers()
         return report
 
     def _keep_resolutions(self) -> None:

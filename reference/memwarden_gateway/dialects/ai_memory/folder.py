@@ -16,6 +16,7 @@ ARCHIVE = f"{FOLDER}/archive"
 CONFIG = f"{FOLDER}/amp.json"
 HANDOFF = f"{FOLDER}/handoff.md"
 LEGACY = "inferno/sessions.jsonl"
+_PART = ".memwarden-{}.part"
 
 
 class FolderError(ValueError):
@@ -79,14 +80,14 @@ class Folder:
             return False
         path = self.path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
-        part = path.with_name(f".memwarden-{new_key()}.part")
+        part = path.with_name(_PART.format(new_key()))
         try:
             part.touch(0o600 if is_private or before is not None else 0o666, exist_ok=False)
             with part.open("wb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            if _content(path) != before:
+            if _content(path) != before or not part.exists():
                 raise ChangedError(f"Another program is writing to {name}. Try again.")
             if before is not None:
                 shutil.copymode(path, part)
@@ -99,6 +100,19 @@ class Folder:
     def remove(self, name: str) -> None:
         self.path(name).unlink(missing_ok=True)
         (self.root / name).unlink(missing_ok=True)
+
+    def remove_leftovers(self) -> None:
+        """A write that was killed leaves its copy beside the file, with entries that may since have ended."""
+        for parent in {path.parent for path in self._seen}:
+            for part in parent.glob(_PART.format("*")):
+                part.unlink(missing_ok=True)
+
+    def enclosing_project(self) -> Path | None:
+        """If this is only a subfolder: the one above it, in the same repository, that has the entries."""
+        folders = [self.root, *self.root.parents]
+        top = next((place for place, each in enumerate(folders) if (each / ".git").exists()), 0)
+        nearest = next((each for each in folders[: top + 1] if (each / FOLDER).exists()), self.root)
+        return None if nearest == self.root else nearest
 
 
 def _content(path: Path) -> bytes | None:

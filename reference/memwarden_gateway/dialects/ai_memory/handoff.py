@@ -16,7 +16,9 @@ _NOTES_SHOWN = 5
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _MARKER_NAME = re.compile(r"(amp|infernoflow):(start|end)", re.IGNORECASE)
 # Claude Code loads the file that a word such as @~/.ssh/config names, unless it is code.
-_FILE_IMPORT = re.compile(r"(`[^`]*`)|(?<![\w\\])@")
+_FILE_IMPORT = re.compile(r"(`[^`]*`)|(?<![^\W_])@")
+# Only then is it certain what Markdown takes for code.
+_HAS_PLAIN_CODE = re.compile(r"(?:[^`\\<\[]*+`[^`]++`(?!`))*+[^`]*+").fullmatch
 
 
 def health(entries: Sequence[Json]) -> Json:
@@ -68,7 +70,9 @@ def as_markdown(project: str, entries: Sequence[Json], config: HandoffConfig, no
 
 def inert(text: str) -> str:
     """One line, which holds no marker, opens or closes no comment, and includes no file."""
-    return _FILE_IMPORT.sub(lambda found: found[1] or "\\@", _without_markers(text))
+    if "@" in (line := _without_markers(text)) and not _HAS_PLAIN_CODE(line):
+        line = line.replace("`", "&#96;")
+    return _FILE_IMPORT.sub(lambda found: found[1] or "&#64;", line)
 
 
 def one_line(text: str) -> str:
@@ -88,4 +92,5 @@ def _at(entry: Json, *more: str) -> str:
     if "file" not in entry:
         return ""
     place = ":".join(str(entry[name]) for name in ("file", *more) if name in entry)
-    return " (`{}`)".format(_without_markers(place).replace("`", "'"))
+    # A stray backtick in the message would leave this outside code.
+    return " (`{}`)".format(re.sub(r"(?<![^\W_])(?<!/)@", "&#64;", _without_markers(place)).replace("`", "'"))

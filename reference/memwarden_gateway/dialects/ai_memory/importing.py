@@ -70,7 +70,9 @@ def _first_copies(folder: Folder, report: ImportReport, *, all_branches: bool) -
     first: dict[str, tuple[Line, Json]] = {}
     for name in dict.fromkeys([SESSIONS, GLOBAL, *branches, *others, LEGACY]):
         for line, entry in _readable(entry_lines, folder, name, report):
-            kept = first.setdefault(entry["id"], (line, entry))[1]
+            earlier, kept = first.setdefault(entry["id"], (line, entry))
+            if entry["msg"] != kept["msg"]:
+                report.remark(line, "skipped", f"{earlier.file}:{earlier.number} has its id, and another message")
             if name == GLOBAL:
                 kept |= {"type": "note", "meta": kept.get("meta", {}) | {"subtype": "preference"}}
     return sorted(first.values(), key=lambda each: each[1]["ts"])

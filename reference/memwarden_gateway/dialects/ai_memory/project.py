@@ -4,17 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from memwarden import BackendError
 from memwarden.protocol import Json
-from memwarden.protocol._finding import FIND
 
 from ...mcp_server.memories import Memories
+from ..pages import each_page, every_result, whole
 from .config import Manifest
 from .entries import real_type
 from .ids import memory_id_of
 from .mapping import Known, exported_from, from_view
 
-_PAGE = 1000
+_MOST_IDS = 1000
 _EVERY_STATE = ["active", "expired", "revoked", "deleted"]
 
 
@@ -39,7 +38,7 @@ class Project:
         """The project's active ones and the user's, oldest first."""
         views, user = await self._shared(), self.memories.subject
         if user != self.subject:
-            views += (await self._find(subject=user, scope="user", types=["preference"]))[0]
+            views += await every_result(self.memories, subject=user, scope="user", types=["preference"])
         return _in_order(views)
 
     async def shared_entries(self) -> list[Json]:
@@ -51,15 +50,16 @@ class Project:
         entry_ids = {memory_id: entry["id"] for entry in entries for memory_id in self._memory_ids(entry)}
         asked = list(entry_ids)
         found: dict[str, Json | None] = {}
-        for start in range(0, len(asked), _PAGE):
-            ids = asked[start : start + _PAGE]
-            views, purged = await self._find(memory_ids=ids, states=_EVERY_STATE, with_purged=True)
-            found |= {entry_ids[memory_id]: None for memory_id in purged}
-            found |= {entry_ids[view["memory"]["memory_id"]]: view for view in views if self._is_ours(view)}
+        for start in range(0, len(asked), _MOST_IDS):
+            ids = asked[start : start + _MOST_IDS]
+            async for page in each_page(self.memories, memory_ids=ids, states=_EVERY_STATE, with_purged=True):
+                views = filter(self._is_ours, whole(page)["results"])
+                found = {entry_ids[memory_id]: None for memory_id in page["purged_ids"]} | found
+                found |= {entry_ids[view["memory"]["memory_id"]]: view for view in views}
         return found
 
     async def _shared(self) -> list[Json]:
-        views, _ = await self._find(subject=self.subject)
+        views = await every_result(self.memories, subject=self.subject)
         return [view for view in views if view["memory"]["scope"] in ("shared_team", "org")]
 
     def _is_ours(self, view: Json) -> bool:
@@ -70,18 +70,6 @@ class Project:
         # A copy in another file may not say that it is personal.
         ids = [memory_id_of(subject, entry["id"]) for subject in (self.subject, self.memories.subject)]
         return [*ids, original] if (original := exported_from(entry)) else ids
-
-    async def _find(self, **selection: object) -> tuple[list[Json], list[str]]:
-        views, purged, token = [], [], None
-        while True:
-            page = await self.memories.call(FIND, **selection, limit=_PAGE, pagination_token=token)
-            if "partial_failure" in page:
-                message = "Some memories could not be read, so the entries would be incomplete."
-                raise BackendError(message, {"reason": "partial_failure", "retryable": True})
-            views += page["results"]
-            purged += page.get("purged_ids", [])
-            if not (token := page.get("next_token")):
-                return views, purged
 
 
 def _in_order(views: list[Json]) -> list[Known]:

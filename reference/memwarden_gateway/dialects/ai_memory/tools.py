@@ -30,6 +30,7 @@ from .wording import listing
 _Type: TypeAlias = Literal["gotcha", "decision", "attempt", "note", "detection", "pattern", "preference"]
 _File: TypeAlias = Annotated[str | None, Field(max_length=1000, description="A path relative to the project.")]
 _Detail: TypeAlias = Annotated[str | None, Field(max_length=200_000, description="A longer account.")]
+_Tags: TypeAlias = Annotated[list[Annotated[str, Field(max_length=100)]] | None, Field(max_length=20)]
 _MOST_FOUND = 15
 _TOOL_OF_CLIENT = {**{tool: tool for tool in TOOLS}, "visual studio code": "copilot", "vscode": "copilot"}
 
@@ -48,7 +49,7 @@ class Write(Nothing):
     msg: str = Field(pattern=r"\S", max_length=2000, description="One statement, best within 500 characters.")
     file: _File = None
     line: int | None = Field(default=None, ge=1, le=10_000_000)
-    tags: list[Annotated[str, Field(max_length=100)]] | None = Field(default=None, max_length=20)
+    tags: _Tags = None
     detail: _Detail = None
 
 
@@ -57,6 +58,8 @@ class Read(Nothing):
     type: _Type | None = None
     query: str | None = Field(default=None, max_length=500, description="Text in the message, the file or a tag.")
     limit: int = Field(default=_MOST_FOUND, ge=1, le=200)
+    tags: _Tags = Field(default=None, description="An entry needs any one of these.")
+    since: int = Field(default=0, ge=0, description="The earliest time, in Unix milliseconds.")
 
 
 class Search(Nothing):
@@ -122,7 +125,8 @@ async def _bookmark(memories: Memories, asked: Bookmark) -> str:
 async def _read(memories: Memories, asked: Read) -> str:
     project, root = _open(memories)
     file = _inside(root, asked.file)
-    found = choosing.containing(choosing.of_type(await project.entries(), asked.type), asked.query)
+    recent = [each for each in await project.entries() if each.entry["ts"] >= asked.since]
+    found = choosing.containing(choosing.tagged(choosing.of_type(recent, asked.type), asked.tags), asked.query)
     shown = choosing.nearest_first(found, file)[: asked.limit]
     return await listing({f"{len(shown)} of {len(found)} entries": shown}, root)
 

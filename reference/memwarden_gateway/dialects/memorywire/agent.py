@@ -4,11 +4,9 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from memwarden.protocol import Json
-from memwarden.protocol._finding import FIND
 
 from ...mcp_server.memories import Memories
-
-_PAGE = 1000
+from ..pages import each_page, failures_of
 
 
 class Agent:
@@ -31,20 +29,11 @@ class Agent:
             return self.memories
         return self.memories.acting_as(subject=subject)
 
-    async def find(self, **payload: Any) -> Json:
-        page = await self.memories.call(FIND, **self.reach | payload)
-        for backend in page.get("partial_failure", {}).get("failed_backends", ()):
-            if backend["message"] not in self.failures:
-                self.failures.append(backend["message"])
-        return page
-
     async def pages(self, **payload: Any) -> AsyncIterator[Json]:
-        token = None
-        while True:
-            yield (page := await self.find(**payload, pagination_token=token))
-            if not (token := page.get("next_token")):
-                return
+        async for page in each_page(self.memories, **self.reach | payload):
+            self.failures = [*dict.fromkeys([*self.failures, *failures_of(page)])]
+            yield page
 
     async def listed(self, **selection: Any) -> list[Json]:
         """All of them, oldest first."""
-        return [view async for page in self.pages(**selection, limit=_PAGE) for view in page["results"]]
+        return [view async for page in self.pages(**selection) for view in page["results"]]

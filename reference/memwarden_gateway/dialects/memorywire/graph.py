@@ -41,7 +41,7 @@ async def _bridges(agent: Agent, hits: Sequence[Json]) -> list[Json]:
     ]
     selection = selection_of(agent.id)
     selection["where_any"] = [[*group, way] for group in selection["where_any"] for way in ways]
-    page = await agent.find(**selection, newest_first=True, limit=_MOST_BRIDGES)
+    page = await anext(agent.pages(**selection, newest_first=True, limit=_MOST_BRIDGES))
     return [view for view in page["results"] if view["memory"]["memory_id"] not in ids]
 
 

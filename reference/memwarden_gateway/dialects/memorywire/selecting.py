@@ -40,7 +40,7 @@ def selection_of(agent: str, types: Sequence[Type] = (), equalities: Json | None
 
 def sure_and_unsure(agent: str, equalities: Json) -> tuple[Json, Json | None]:
     """For a rule that changes memories: those that match, and those that might but are shown only in part."""
-    sure = selection_of(agent, equalities=equalities) | {"creator": agent}
+    sure: Json = selection_of(agent, equalities=equalities) | {"creator": agent}
     labels = {key: value for key, value in equalities.items() if key in _RECORD_FIELDS}
     is_of_events = labels.get("type") in ("episodic", "emotional")
     if labels == equalities and not is_of_events:
