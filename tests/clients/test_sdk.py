@@ -382,7 +382,7 @@ def test_the_builder_sends_what_was_given_and_no_more():
 
 def test_the_key_and_extra_headers_reach_the_gateway(connect, start_gateway):
     gateway = start_gateway(adapter="memory", auth_mode="api_key", api_key="a-key-for-this-test")
-    client = connect(gateway.url, api_key="a-key-for-this-test", headers={"MGP-Tenant-Id": "acme"})
+    client = connect(gateway.url, api_key="a-key-for-this-test\n", headers={"MGP-Tenant-Id": "acme"})
 
     client.bind(agent="assistant", subject="ana").remember("Ana likes tea")
 

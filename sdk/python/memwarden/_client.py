@@ -48,7 +48,7 @@ class _Connected(Operations, Generic[HttpT]):
         transport: Any = None,
     ) -> None:
         """`api_key` travels as a bearer token. `verify` and `transport` are passed to httpx."""
-        credential = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+        credential = {"Authorization": f"Bearer {api_key.strip()}"} if api_key else {}
         self._retry = retry or RetryConfig()
         self._http: HttpT = self._http_class(
             base_url=base_url,
