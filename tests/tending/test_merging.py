@@ -57,6 +57,19 @@ def test_the_survivor_takes_the_highest_label(ana, strategy):
     assert ana.get(kept).data["return_mode"] == "metadata_only"
 
 
+@pytest.mark.parametrize("strategy", ["keep_canonical", "merge_content"])
+def test_the_survivor_is_pinned_or_long_term_if_any_was(ana, strategy):
+    short = {"memwarden:tier": "short_term", "x:own": 1}
+    for losers, expected in [
+        (short, short),
+        (short | {"memwarden:pinned": True}, short | {"memwarden:pinned": True}),
+        ({}, short | {"memwarden:tier": "long_term"}),
+    ]:
+        kept = ana.write(extensions=short).id
+        assert merge(ana, kept, ana.write(extensions=losers).id, strategy=strategy).status == 200
+        assert ana.get(kept).memory["extensions"] == expected
+
+
 def test_a_refused_merge_changes_nothing(agent, ana, bo, admin):
     kept, fine, shared, joined = ana.write().id, ana.write().id, ana.write(**TEAM).id, {"strategy": "merge_content"}
     in_session = agent(session_id="s1")

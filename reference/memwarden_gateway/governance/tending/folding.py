@@ -1,16 +1,20 @@
 """The merge operation: one of several named memories survives, and the others are deleted in its favour."""
 
+from functools import partial
 from typing import get_args
 
-from memwarden.protocol import Memory, ReturnMode
+from memwarden.protocol import Json, Memory, ReturnMode
 from memwarden.protocol._tending import MergePayload, MergeResult
 
 from ...contract.problems import invalid, over_limit
 from ...contract.validation import conform
+from ...ledger import marks
 from ...ledger.catalog import Entry
 from .. import reach
 from ..conflicts import confidence_of
+from ..extensions import PINNED, TIER
 from ..lifecycle import advance, require_endable
+from ..merging import deep_merge
 from ..operation import Operation
 from ..procedures.machine import fsm_of
 from ..refusals import conflict, require_active
@@ -48,11 +52,11 @@ async def merge(op: Operation, payload: MergePayload) -> MergeResult:
         _require_same_owner(survivor, loser)
         await retire(op, loser, survivor.memory_id)
         op.record_side_effect(action="delete", target=loser.memory_id, links=op.event.links[-1:])
-    label = max((entry.sensitivity for entry in entries), key=SENSITIVITY_RANK.__getitem__)
-    labelled = {} if label == survivor.sensitivity else {"sensitivity": label}
+    inherited = await _inherited(op, survivor, entries)
     if payload.strategy == "merge_content":
         sources = [Version(loser, await op.load(loser)) for loser in losers]
-        memory = conform(Memory, joined(current.memory, [each.memory for each in sources]) | labelled, "merged")
+        united = joined(current.memory, [each.memory for each in sources])
+        memory = conform(Memory, deep_merge(united, inherited), "merged")
         if len(memory.derived_from or ()) > settings.max_batch_items:
             raise over_limit("merged.derived_from", "max_batch_items", settings.max_batch_items, "items")
         merged = await save_update(op, current, memory)
@@ -61,8 +65,8 @@ async def merge(op: Operation, payload: MergePayload) -> MergeResult:
             if source.entry.memory_id in (current.memory.derived_from or ()):
                 # It may only have been cited before.
                 op.link(survivor.memory_id, "derived_from", source.entry.memory_id)
-    elif labelled:
-        await save_update(op, current, current.memory.model_copy(update=labelled))
+    elif inherited:
+        await save_update(op, current, conform(Memory, deep_merge(current.memory.to_wire(), inherited), "merged"))
     remember_answer(op, key, survivor.memory_id, "merged")
     return _result(survivor.memory_id, ids)
 
@@ -79,6 +83,20 @@ async def _mergeable(op: Operation, memory_id: str) -> Entry:
     reach.require_findable(op.caller, entry)
     require_active(op, entry)
     return entry
+
+
+async def _inherited(op: Operation, survivor: Entry, entries: list[Entry]) -> Json:
+    """What protected any of them protects the survivor, or consolidation could expire a pinned fact."""
+    marked = await op.read(partial(marks.get_many, tenant=op.tenant, ids=[entry.memory_id for entry in entries]))
+    own, *theirs = (marked.get(entry.memory_id, marks.UNMARKED) for entry in (survivor, *entries))
+    extensions: Json = {}
+    if not own.is_pinned and any(each.is_pinned for each in theirs):
+        extensions[PINNED] = True
+    if own.is_short_term and not all(each.is_short_term for each in theirs):
+        extensions[TIER] = "long_term"
+    label = max((entry.sensitivity for entry in entries), key=SENSITIVITY_RANK.__getitem__)
+    labelled: Json = {} if label == survivor.sensitivity else {"sensitivity": label}
+    return labelled | ({"extensions": extensions} if extensions else {})
 
 
 def _require_same_owner(survivor: Entry, loser: Entry) -> None:
