@@ -98,6 +98,8 @@ def test_a_header_narrows_a_key_and_never_widens_it(gateway, tenant):
     assert get(gateway, anas | {"MGP-Agent-Id": "helper"}) == ["of ana"]
     assert get(gateway, anas | {"MGP-Agent-Id": "helper"}, agent="other") == (403, "agent_mismatch")
     assert get(gateway, anas | {"MGP-Subject-Id": "bo"}) == (403, "subject_mismatch")
+    assert get(gateway, anas | {"MGP-Subject-Id": "bo"}, subject="ana") == (403, "subject_mismatch")
+    assert denials(gateway, tenant) == ["agent_mismatch", "subject_mismatch", "subject_mismatch"]
     assert get(gateway, anas | {"MGP-Tenant-Id": "globex"}) == (403, "tenant_mismatch")
     assert get(gateway, naming(None, tenant, gateway.admin_key), subject="ana") == ["of ana"]
 

@@ -28,6 +28,8 @@ class Identity:
     agent: str | None = None
     subject: tuple[str, str] | None = None
     """Its kind and id. For each of these three, None leaves the choice to the request."""
+    bounds: tuple[tuple[str, str] | None, str | None] = (None, None)
+    """The subject and the agent that its client named. A request must keep to them too, and they open nothing."""
     key_id: str | None = None
     """The key that must still work when an operation commits."""
     expires_at: int | None = None
@@ -64,8 +66,8 @@ class Identity:
     def held_to(self, subject: tuple[str, str] | None, agent: str | None) -> "Identity":
         """Adds the bindings that it lacks. Beside a credential's subject, an agent would open that agent's memories."""
         if self.role != "agent" or self.subject:
-            return self
-        return replace(self, subject=subject, agent=self.agent or agent)
+            return replace(self, bounds=(subject, agent))
+        return replace(self, subject=subject, agent=self.agent or agent, bounds=(subject, agent))
 
     def lapsed(self, problem: str = LAPSED_KEY) -> "Identity":
         return Identity(self.credential, None, tenant=self.tenant, problem=problem)
@@ -137,13 +139,14 @@ class Caller:
 
     def overclaim(self) -> MGPError | None:
         """What the policy context claims beyond its credential, if anything."""
-        agent, subject, acting = self.identity.agent, self.identity.subject, self.context.acting_for_subject
-        if subject and subject != (acting.kind, acting.id):
-            return _beyond_credential("acting_for_subject", "subject")
-        if agent and agent != self.context.actor_agent:
-            return _beyond_credential("actor_agent", "agent")
-        if agent and not subject and acting.kind == "agent" and acting.id != agent:
-            return _beyond_credential("acting_for_subject", "agent")
+        identity, acting = self.identity, self.context.acting_for_subject
+        for subject, agent in ((identity.subject, identity.agent), identity.bounds):
+            if subject and subject != (acting.kind, acting.id):
+                return _beyond_credential("acting_for_subject", "subject")
+            if agent and agent != self.context.actor_agent:
+                return _beyond_credential("actor_agent", "agent")
+            if agent and not identity.subject and acting.kind == "agent" and acting.id != agent:
+                return _beyond_credential("acting_for_subject", "agent")
         return None
 
 

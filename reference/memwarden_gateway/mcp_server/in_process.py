@@ -34,9 +34,8 @@ class InProcess:
         named = Named(tenant=identity.tenant).over(named).over(by_credential).over(settings or Named())
         memories = named.over(by_stranger).memories(self, whose)
         subject = (memories.bound_subject["kind"], memories.bound_subject["id"]) if memories.bound_subject else None
-        self.identity = held = identity.held_to(subject, memories.bound_agent)
-        is_enforced = held.role is None or (held.subject, held.agent) == (subject, memories.bound_agent)
-        return replace(memories, are_bounds_enforced=is_enforced, clock=self.gateway.services.clock)
+        self.identity = identity.held_to(subject, memories.bound_agent)
+        return replace(memories, are_bounds_enforced=True, clock=self.gateway.services.clock)
 
     async def __call__(self, endpoint: Endpoint[Any], context: Json, payload: Json) -> Json:
         self.was_used = True
