@@ -1,5 +1,6 @@
 """The `memwarden` command. Commands import what they need when run, so that `--help` is quick."""
 
+import atexit
 import gc
 from typing import Annotated
 
@@ -32,4 +33,6 @@ def _root(
 
 def main() -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    # The interpreter's last collections would walk all that was imported, for half a second.
+    atexit.register(gc.freeze)
     app(prog_name="memwarden")
