@@ -229,7 +229,7 @@ async def test_it_shares_memories_with_mgp(brain, ana):
     assert (await brain.rows("recent"))[0]["metadata"] == "{}"
     memory = ana.get(await brain.add("Ana spilt tea", metadata='{"cup": 2}')).memory
     assert (memory["type"], memory["scope"], memory["source"]["kind"]) == ("episodic_event", "user", "chat")
-    assert memory["extensions"]["ampmemory:metadata"] == {"cup": 2}
+    assert (memory["extensions"]["ampmemory:metadata"], memory["extensions"]["ampmemory:format"]) == ({"cup": 2}, 1)
 
 
 async def test_without_a_subject_the_memory_is_the_agents_own(tools, gateway, tenant):
@@ -253,13 +253,15 @@ async def test_bad_arguments_are_named_and_unknown_ones_dropped(brain):
     assert await brain.say("consolidate_memories", use_llm=False) == "Consolidated 0 memories from STM to LTM."
 
 
-async def test_at_mcp_a_held_write_is_not_reported_as_added(start_gateway, tmp_path):
-    (policy := tmp_path / "held.cedar").write_text(
-        'permit (principal, action in [Action::"propose", Action::"export"], resource);'
-    )
+async def test_at_mcp_a_held_write_is_not_reported_as_added_and_can_be_forgotten(start_gateway, tmp_path):
+    actions = ", ".join(f'Action::"{name}"' for name in ("propose", "export", "search", "purge"))
+    (policy := tmp_path / "held.cedar").write_text(f"permit (principal, action in [{actions}], resource);")
     async with over_http(start_gateway(mcp_tools="amp-memory", policy=str(policy)), subject=None) as client:
-        assert (await Brain(client).say("add_memory", content="tea")).startswith("Memory held for review with ID: ")
-        assert await Brain(client).rows("working") == []
+        brain = Brain(client)
+        held = re.fullmatch("Memory held for review with ID: (.+)", await brain.say("add_memory", content="tea"))
+        assert await brain.rows("working") == []
+        for count in (1, 0):
+            assert await brain.say("forget_memory", memory_ids=[held[1]]) == f"Forgot {count} memories."
 
 
 async def test_on_stdio_it_needs_no_subject_and_logs_no_content_anywhere(tmp_path):

@@ -9,8 +9,10 @@ from memwarden._requests import without_none
 from memwarden.protocol import Json
 
 from ...clock import format_time
+from ...governance.extensions import ALWAYS_PROMOTE, TIER
 
 SOURCE = "amp-memory"
+FORMAT = "ampmemory:format"
 METADATA = "ampmemory:metadata"
 _CONVERSATION_KEYS = ("session_id", "conversation_id")
 
@@ -34,7 +36,7 @@ def as_memory(content: str, metadata: Json, subject: Json, now: int) -> Json:
         "content": {"statement": content},
         "source": {"kind": "chat", "ref": next(conversations, SOURCE)},
         "created_at": format_time(now),
-        "extensions": {"memwarden:tier": "short_term", "memwarden:always_promote": True, METADATA: metadata},
+        "extensions": {TIER: "short_term", ALWAYS_PROMOTE: True, FORMAT: 1, METADATA: metadata},
     }
 
 

@@ -2,19 +2,20 @@
 
 import json
 from contextlib import suppress
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
 from memwarden import MGPError
 from memwarden.protocol import Json
 from memwarden.protocol import _endpoints as endpoints
-from memwarden.protocol._finding import FIND, MemoryState
+from memwarden.protocol._finding import FIND
 from memwarden.protocol._tending import CONSOLIDATE
 
 from ...mcp_server.memories import Memories
 from ...mcp_server.tools import LenientArguments, Resource, Tool, ToolSet, as_line
 from ..pages import every_result, failures_of
+from ..purging import purge, purged_earlier
 from .ranking import padded, ranked
 from .rows import SOURCE, as_memory, as_row, read_metadata
 
@@ -94,15 +95,14 @@ async def consolidate(memories: Memories, _: object) -> str:
 
 
 async def forget(memories: Memories, asked: Forget) -> str:
-    # A purge that is repeated succeeds, so only what is found first can be counted.
-    found = await every_result(memories, memory_ids=asked.memory_ids, states=list(get_args(MemoryState)))
-    refusals: dict[str, MGPError] = {}
-    for memory_id in (view["memory"]["memory_id"] for view in found):
+    earlier = await purged_earlier(memories, asked.memory_ids)
+    count, refusals = 0, dict[str, MGPError]()
+    for memory_id in dict.fromkeys(asked.memory_ids):
         try:
-            await memories.call(endpoints.PURGE, memory_id=memory_id)
+            count += await purge(memories, memory_id) and memory_id not in earlier
         except MGPError as refusal:
             refusals[memory_id] = refusal
-    done = f"Forgot {len(found) - len(refusals)} memories."
+    done = f"Forgot {count} memories."
     if refusals:
         first = next(iter(refusals.values()))
         message = f"{done} Not forgotten: {', '.join(map(as_line, refusals))}. {first.message}"
