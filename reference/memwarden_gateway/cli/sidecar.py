@@ -45,6 +45,7 @@ def sidecar(
 
     from memwarden.bridge import Bridge, SpoolError
 
+    from ..http.connection import Connection
     from ..sidecar.app import Identity, create_app
     from ..sidecar.proxy.app import Proxy
     from ..sidecar.proxy.upstream import base_url
@@ -79,6 +80,7 @@ def sidecar(
         routes, lifespan = ([proxy.route], proxy.lifespan) if proxy else ([], None)
         app = create_app(bridge, fixed, routes=routes, lifespan=lifespan, allow_network=allow_unauthenticated_network)
         warn(f"The sidecar is listening on {httpx.URL(scheme='http', host=host, port=listener.getsockname()[1])}")
-        uvicorn.Server(
-            uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False, server_header=False)
-        ).run([listener])
+        config = uvicorn.Config(
+            app, http=Connection, log_level="warning", access_log=False, proxy_headers=False, server_header=False
+        )
+        uvicorn.Server(config).run([listener])

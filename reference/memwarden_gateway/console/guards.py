@@ -9,7 +9,8 @@ from starlette.responses import Response
 
 from memwarden import PolicyDeniedError
 
-from ..contract.problems import invalid, over_limit
+from ..bodies import body_of
+from ..contract.problems import invalid
 from .rendering import ROOT
 
 Form = ImmutableMultiDict[str, str]
@@ -62,11 +63,7 @@ def is_same(given: str, expected: str) -> bool:
 
 async def read_form(request: Request, csrf_token: str | None, limit: int) -> Form:
     """Raises unless the form came from one of our own pages."""
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise over_limit("form", "max_body_bytes", limit, "bytes", status=413)
+    body = await body_of(request.receive, dict(request.scope["headers"]), limit)
     try:
         fields = parse_qsl(body.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS)
     except ValueError:

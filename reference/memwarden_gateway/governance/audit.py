@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from memwarden import ScopeViolationError
@@ -12,6 +14,7 @@ from ..clock import parse_time
 from ..contract.problems import invalid
 from ..ledger import audit_log
 from ..ledger.audit_index import Period
+from ..overload import overloaded
 from .operation import Operation
 from .tokens import make_token, read_token
 
@@ -42,7 +45,8 @@ async def tail_audit(op: Operation, query: AuditTailQuery) -> AuditTail:
     filters = query.model_dump_json(exclude={"limit", "after", "wait_seconds", "pagination_token"})
     limit = _limit(op, query)
     if query.wait_seconds:
-        await _wait_for_news(op, query, time.monotonic() + query.wait_seconds)
+        with _as_follower(op):
+            await _wait_for_news(op, query, time.monotonic() + query.wait_seconds)
     if query.pagination_token:
         after, until = map(int, read_token(op, filters, query.pagination_token).split("."))
     else:
@@ -64,6 +68,19 @@ async def tail_audit(op: Operation, query: AuditTailQuery) -> AuditTail:
 
 def is_read_of_log(operation: str, decision: str) -> bool:
     return operation == AUDIT_TAIL.name and decision == "allow"
+
+
+@contextmanager
+def _as_follower(op: Operation) -> Iterator[None]:
+    """Waits are long, so they may take only some of the places that other requests need."""
+    followers, most = op.services.followers, max(1, op.services.settings.max_requests // 4)
+    if len(followers) >= most:
+        raise overloaded("waits for audit events", most, "max_requests")
+    followers.add(op)
+    try:
+        yield
+    finally:
+        followers.remove(op)
 
 
 async def _wait_for_news(op: Operation, query: AuditTailQuery, deadline: float) -> None:

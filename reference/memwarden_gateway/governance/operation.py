@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import structlog
@@ -57,6 +57,8 @@ class Services:
     work_owed: asyncio.Event
     """Set to have housekeeping run now."""
     meaning: Meaning | None = None
+    followers: set["Operation"] = field(default_factory=set)
+    """The operations that are waiting for an audit event."""
 
 
 @dataclass(slots=True)

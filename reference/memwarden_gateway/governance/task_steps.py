@@ -13,6 +13,7 @@ from ..clock import SECOND, format_time
 from ..ledger import tasks
 from ..ledger.feed import Tombstone
 from ..ledger.tasks import TaskRow
+from ..overload import overloaded
 from .exporting import Selection, is_included, select_page, show_page, starting_position
 from .identity import Caller, Identity
 from .import_queue import ImportQueue
@@ -32,6 +33,12 @@ _BOUND = "memwarden:bound"
 _OPERATIONS = {endpoint.name: endpoint for endpoint in endpoints.ENDPOINTS if endpoint.can_be_task}
 
 
+async def _require_room(op: Operation) -> None:
+    """Requests that arrive together can each take the last place."""
+    if await op.read(partial(tasks.unfinished, tenant=op.tenant)) >= (most := op.services.settings.max_requests):
+        raise overloaded("unfinished tasks in a tenant", most, "max_requests")
+
+
 async def accept(op: Operation, payload: ExportPayload | ImportPayload) -> TaskReply:
     task_id, total = f"task_{secrets.token_hex(20)}", 1
     if isinstance(payload, ImportPayload):
@@ -41,6 +48,7 @@ async def accept(op: Operation, payload: ExportPayload | ImportPayload) -> TaskR
         earlier = await op.read(lambda session: tasks.get(session, answer["task_id"])) if answer else None
         if earlier and is_creator(op.caller.identity, earlier):
             return await report(op, earlier)
+        await _require_room(op)
         op.allow("task_accepted")
         remember_import(op, key, {"task_id": task_id})
         if payload.merge_hint:
@@ -50,6 +58,7 @@ async def accept(op: Operation, payload: ExportPayload | ImportPayload) -> TaskR
         op.on_commit(enqueue)
         op.pending.change.content_bytes += size
     else:
+        await _require_room(op)
         await starting_position(op, payload)
     task = TaskRow(
         tenant=op.tenant,

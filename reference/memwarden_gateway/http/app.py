@@ -16,11 +16,13 @@ from memwarden import MGPError
 from memwarden.protocol import TaskReply, WireModel
 from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS
 
+from ..bodies import body_of
 from ..governance.gateway import Gateway
 from ..governance.identity import UNKNOWN, Identity, unauthenticated
 from ..governance.performer import internal_error
 from ..mcp_server.headers import AS_AGENT_HEADER
 from . import dialect_route, mcp_route, replies
+from .admission import Admission
 from .browser_guard import browser_refusal
 from .pages import create_pages
 from .request_log import RequestLog, answering
@@ -28,7 +30,6 @@ from .requests import (
     LIGHT_BODY_BYTES,
     STRANGERS_BODY_BYTES,
     Headers,
-    body_of,
     bounds_in,
     credential_of,
     parse,
@@ -41,6 +42,7 @@ _INITIALIZE = "/mgp/initialize"
 _OF_TASKS = {endpoint.path: endpoint for endpoint in TASK_ENDPOINTS}
 _POSTED = {*_ENVELOPED, *_OF_TASKS, _INITIALIZE, mcp_route.PATH}
 _AS_AGENT = AS_AGENT_HEADER.lower().encode()
+_UNCHECKED = Identity("unchecked", None)
 
 
 class Application:
@@ -52,9 +54,23 @@ class Application:
         self._mcp = mcp_route.McpRoute(gateway)
         self._dialects = dialect_route.DialectRoute(gateway)
         self._pages = create_pages(gateway, _POSTED, is_stopping)
+        self._admission = Admission(gateway.settings, self._serve, self._shed)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = dict(scope["headers"])
+        await self._admission(scope, receive, send)
+
+    async def _shed(self, scope: Scope, send: Send, error: MGPError) -> None:
+        path, started = scope["path"], time.perf_counter()
+        if path.startswith(dialect_route.PREFIXES):
+            operation, reply = await self._dialects.refuse(scope, error)
+        elif path == mcp_route.PATH:
+            operation, reply = "mcp", mcp_route.failure(error)
+        else:
+            operation, reply = path.removeprefix("/mgp/") if path in _POSTED else "page", replies.failure(error)
+        self._note(operation, reply, None, _UNCHECKED, started)
+        await reply.send(send)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send, headers: Headers) -> None:
         if refusal := browser_refusal(headers, self._gateway.settings):
             reply = replies.failure(refusal)
         elif respond := self._responder(scope):
@@ -129,11 +145,11 @@ class Application:
     ) -> replies.Reply:
         gateway, path = self._gateway, scope["path"]
         if endpoint := _ENVELOPED.get(path):
-            tenant = tenant_of(scope, headers, gateway.settings)
+            tenant = tenant_of(scope, headers, gateway.settings, identity)
             data: WireModel = await gateway.call(endpoint, document, identity, tenant, is_large=is_large)
             return replies.ok(document["request_id"], data, 202 if isinstance(data, TaskReply) else 200)
         if task_endpoint := _OF_TASKS.get(path):
-            tenant = tenant_of(scope, headers, gateway.settings)
+            tenant = tenant_of(scope, headers, gateway.settings, identity)
             data = await gateway.call_task(task_endpoint, document, identity, tenant)
         else:
             data = gateway.initialize(document, identity)

@@ -12,6 +12,7 @@ from starlette.types import Receive, Scope
 
 from memwarden import InvalidObjectError, MGPError
 
+from ..bodies import body_of
 from ..contract.problems import invalid
 from ..governance.gateway import Gateway
 from ..governance.identity import UNKNOWN, Identity, unauthenticated
@@ -19,7 +20,7 @@ from ..governance.performer import internal_error
 from ..ids import new_key
 from ..mcp_server.in_process import InProcess
 from . import replies
-from .requests import LIGHT_BODY_BYTES, STRANGERS_BODY_BYTES, Headers, body_of, credential_of, named_in, parse
+from .requests import LIGHT_BODY_BYTES, STRANGERS_BODY_BYTES, Headers, credential_of, named_in, parse
 
 if TYPE_CHECKING:
     from ..dialects.routing import Response, Route, Routes
@@ -40,7 +41,7 @@ class DialectRoute:
 
     async def respond(self, scope: Scope, receive: Receive, headers: Headers) -> tuple[str, replies.Reply, Identity]:
         """The operation's name comes first."""
-        table = await self._table(next(filter(scope["path"].startswith, PREFIXES)))
+        table = await self._table(scope)
         gateway, operation = self._gateway, table.dialect
         try:
             identity = (await gateway.identify(credential_of(headers))).as_agent()
@@ -58,7 +59,12 @@ class DialectRoute:
             failure = error if isinstance(error, MGPError) else internal_error(error)
             return operation, _failure(table, failure if identity.role else unauthenticated(identity.problem)), identity
 
-    async def _table(self, prefix: str) -> "Routes":
+    async def refuse(self, scope: Scope, error: MGPError) -> tuple[str, replies.Reply]:
+        table = await self._table(scope)
+        return table.dialect, _failure(table, error)
+
+    async def _table(self, scope: Scope) -> "Routes":
+        prefix = next(filter(scope["path"].startswith, PREFIXES))
         if prefix not in self._tables:
             async with self._loading:
                 self._tables[prefix] = await asyncio.to_thread(resolve_name, DIALECTS[prefix])
@@ -77,7 +83,7 @@ class DialectRoute:
         from ..dialects.routing import Request
 
         gateway, settings = self._gateway, self._gateway.settings
-        named = named_in(scope, headers, settings)
+        named = named_in(scope, headers, settings, identity)
         body = await body_of(receive, headers, settings.max_body_bytes if identity.role else STRANGERS_BODY_BYTES)
         send = InProcess(gateway, identity, named.tenant, len(body) > LIGHT_BODY_BYTES)
         try:

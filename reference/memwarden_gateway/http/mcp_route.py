@@ -10,6 +10,8 @@ from starlette.types import Receive, Scope
 
 from memwarden import MGPError
 
+from ..bodies import body_of
+from ..contract.density import check_density
 from ..governance.gateway import Gateway
 from ..governance.identity import UNKNOWN, Identity, unauthenticated
 from ..governance.performer import internal_error
@@ -18,7 +20,7 @@ from ..mcp_server.in_process import InProcess
 from ..mcp_server.naming import Named
 from ..settings import Settings
 from . import replies
-from .requests import LIGHT_BODY_BYTES, STRANGERS_BODY_BYTES, Headers, body_of, credential_of, named_in
+from .requests import LIGHT_BODY_BYTES, STRANGERS_BODY_BYTES, Headers, credential_of, named_in
 
 if TYPE_CHECKING:
     from ..mcp_server.streamable import Streamable
@@ -39,7 +41,7 @@ class McpRoute:
             identity = (await gateway.identify(credential_of(headers))).as_agent()
         except MGPError as error:
             gateway.metrics.count_failure("mcp", error)
-            return _failure(error, body), UNKNOWN
+            return failure(error), UNKNOWN
         try:
             limit = gateway.settings.max_body_bytes if identity.role else STRANGERS_BODY_BYTES
             body = bytes(await body_of(receive, headers, limit))
@@ -47,14 +49,16 @@ class McpRoute:
         except ClientDisconnect:
             raise
         except Exception as error:
-            failure = error if isinstance(error, MGPError) else internal_error(error)
-            return _failure(failure if identity.role else unauthenticated(identity.problem), body), identity
+            refusal = error if isinstance(error, MGPError) else internal_error(error)
+            return failure(refusal if identity.role else unauthenticated(identity.problem), body), identity
 
     async def _answer(self, scope: Scope, headers: Headers, body: bytes, identity: Identity) -> replies.Reply:
         gateway, settings = self._gateway, self._gateway.settings
+        if len(body) > LIGHT_BODY_BYTES:
+            await asyncio.to_thread(check_density, body, settings)
         async with self._loading:
             self._streamable = self._streamable or await asyncio.to_thread(_load, settings)
-        named = named_in(scope, headers, settings)
+        named = named_in(scope, headers, settings, identity)
         send = InProcess(gateway, identity, named.tenant, len(body) > LIGHT_BODY_BYTES)
         memories = partial(send.memories, self._streamable.whose, named, Named.by(settings))
         # A stranger's tool call goes as far as the gateway's door, which records it.
@@ -70,7 +74,7 @@ def _load(settings: Settings) -> "Streamable":
     return Streamable(settings)
 
 
-def _failure(error: MGPError, body: bytes) -> replies.Reply:
+def failure(error: MGPError, body: bytes = b"") -> replies.Reply:
     """In JSON-RPC's form, from which a client can show the message."""
     problem = {"code": _SERVER_ERROR, "message": error.message, "data": error.to_object().to_wire()}
     return replies.failure(error)._replace(body=to_json({"jsonrpc": "2.0", "id": _id_of(body), "error": problem}))

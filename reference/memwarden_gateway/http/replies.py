@@ -29,15 +29,15 @@ class Reply(NamedTuple):
     own_headers: Sequence[tuple[bytes, bytes]] = ()
 
     async def send(self, send: Send) -> None:
-        await send({"type": "http.response.start", "status": self.status, "headers": self._headers()})
+        await send({"type": "http.response.start", "status": self.status, "headers": self.headers()})
         await send({"type": "http.response.body", "body": self.body})
 
     def as_response(self) -> Response:
         response = Response(self.body, self.status)
-        response.raw_headers = self._headers()
+        response.raw_headers = self.headers()
         return response
 
-    def _headers(self) -> list[tuple[bytes, bytes]]:
+    def headers(self) -> list[tuple[bytes, bytes]]:
         echoed = _UNFIT_FOR_A_HEADER.sub(lambda found: quote(found[0]), self.request_id)[:_LONGEST_HEADER]
         headers = [*_ON_EVERY_REPLY, (b"content-length", b"%d" % len(self.body)), (b"mgp-request-id", echoed.encode())]
         if self.own_headers:

@@ -5,10 +5,13 @@ from typing import Any, TypeAlias
 from urllib.parse import parse_qsl
 
 from pydantic_core import from_json
-from starlette.requests import ClientDisconnect
-from starlette.types import Receive, Scope
+from starlette.types import Scope
 
+from memwarden import InvalidObjectError
+
+from ..contract.density import check_density
 from ..contract.problems import invalid, over_limit
+from ..governance.identity import Identity
 from ..mcp_server.headers import AGENT_HEADER, PROJECT_HEADER, SUBJECT_HEADER
 from ..mcp_server.naming import Named
 from ..settings import Settings
@@ -27,13 +30,13 @@ def credential_of(headers: Headers) -> bytes | None:
     return token.strip() if scheme.lower() == b"bearer" else None
 
 
-def tenant_of(scope: Scope, headers: Headers, settings: Settings) -> str | None:
-    return id_in(settings.tenant_header, scope, headers, settings)
+def tenant_of(scope: Scope, headers: Headers, settings: Settings, identity: Identity) -> str | None:
+    return _named_by(identity, settings.tenant_header, scope, headers, settings)
 
 
-def named_in(scope: Scope, headers: Headers, settings: Settings) -> Named:
+def named_in(scope: Scope, headers: Headers, settings: Settings, identity: Identity) -> Named:
     names = (settings.tenant_header, SUBJECT_HEADER, AGENT_HEADER, PROJECT_HEADER)
-    tenant, subject, agent, project = (id_in(name, scope, headers, settings) for name in names)
+    tenant, subject, agent, project = (_named_by(identity, name, scope, headers, settings) for name in names)
     return Named({"kind": "user", "id": subject} if subject else None, agent, tenant, project)
 
 
@@ -43,7 +46,17 @@ def bounds_in(as_agent: bytes) -> tuple[tuple[str, str] | None, str | None]:
     return ("user", bounds["user"]) if "user" in bounds else None, bounds.get("agent")
 
 
-def id_in(header_name: str, scope: Scope, headers: Headers, settings: Settings) -> str | None:
+def _named_by(identity: Identity, header_name: str, scope: Scope, headers: Headers, settings: Settings) -> str | None:
+    try:
+        return _id_in(header_name, scope, headers, settings)
+    except InvalidObjectError:
+        if identity.role:
+            raise
+        # A stranger goes on to the door, or a bad header would keep a revoked key's use out of the audit log.
+        return None
+
+
+def _id_in(header_name: str, scope: Scope, headers: Headers, settings: Settings) -> str | None:
     name = header_name.lower().encode()
     if name not in headers:
         return None
@@ -59,20 +72,8 @@ def id_in(header_name: str, scope: Scope, headers: Headers, settings: Settings) 
     return given or None
 
 
-async def body_of(receive: Receive, headers: Headers, limit: int) -> bytearray:
-    body, size = bytearray(), int(headers.get(b"content-length", 0))
-    while size <= limit:
-        message = await receive()
-        if message["type"] == "http.disconnect":
-            raise ClientDisconnect
-        body += message.get("body", b"")
-        size = len(body)
-        if size <= limit and not message.get("more_body"):
-            return body
-    raise over_limit("body", "max_body_bytes", limit, "bytes", status=413)
-
-
 def parse(body: bytearray, settings: Settings) -> Any:
+    check_density(body, settings)
     try:
         return from_json(body, cache_strings="keys")
     except ValueError:

@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import cast
 
 import structlog
 import uvicorn
@@ -84,7 +85,7 @@ async def _serve(settings: Settings, listener: socket.socket, on_ready: Callable
         request_log = RequestLog(sys.stderr, settings)
         config = uvicorn.Config(
             Application(gateway, request_log, is_stopping=lambda: server.should_exit),
-            http=Connection,
+            http=cast(type[Connection], partial(Connection, settings=settings)),
             lifespan="off",
             ws="none",
             log_config=None,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, insert, null, select, update
+from sqlalchemy import bindparam, delete, func, insert, null, select, update
 
 from memwarden_adapters.sql.session import Session, Statement, among, matching, upsert
 
@@ -51,6 +51,7 @@ _TASKS = select(*(tasks.c[name] for name in TaskRow._fields))
 _GET = Statement(_TASKS.where(*matching(tasks, "task_id")))
 _PUT = Statement(upsert(tasks, replacing=[column.name for column in tasks.c if not column.primary_key]))
 _DUE = Statement(_TASKS.where(tasks.c.due_at <= bindparam("now")).order_by(tasks.c.due_at).limit(bindparam("limit")))
+_UNFINISHED = Statement(select(func.count()).where(*matching(tasks, "tenant"), tasks.c.due_at >= 0))
 _EXPIRED = Statement(_TASKS.where(tasks.c.expires_at <= bindparam("now")).limit(bindparam("limit")))
 _EXTEND = Statement(
     update(tasks)
@@ -128,6 +129,10 @@ def is_as_seen(session: Session, task: TaskRow) -> bool:
 
 def due(session: Session, now: int, limit: int) -> list[TaskRow]:
     return [TaskRow._make(row) for row in session.all(_DUE, now=now, limit=limit)]
+
+
+def unfinished(session: Session, tenant: str) -> int:
+    return int(session.all(_UNFINISHED, tenant=tenant)[0][0])
 
 
 def expired(session: Session, now: int, limit: int) -> list[TaskRow]:

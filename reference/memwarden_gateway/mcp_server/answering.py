@@ -11,12 +11,17 @@ from mcp.shared.message import SessionMessage
 
 
 @asynccontextmanager
-async def answering_all(reading: Any, writing: Any) -> AsyncIterator[tuple[Any, Any]]:
-    """Takes a transport's two streams, and gives the two for the server."""
+async def answering_all(reading: Any, writing: Any, most_owed: int) -> AsyncIterator[tuple[Any, Any]]:
+    """Takes a transport's two streams, and gives the two for the server. Input waits at `most_owed` requests."""
     to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
     answers, from_server = anyio.create_memory_object_stream[SessionMessage]()
     owed: set[str] = set()
     answered = asyncio.Event()
+
+    async def until_fewer_than(count: int) -> None:
+        while len(owed) >= count:
+            answered.clear()
+            await answered.wait()
 
     async def pass_requests() -> None:
         async with reading, to_server:
@@ -27,9 +32,8 @@ async def answering_all(reading: Any, writing: Any) -> AsyncIterator[tuple[Any, 
                 elif isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
                     owed.discard(str((message.params or {}).get("requestId")))
                 await to_server.send(item)
-            while owed:
-                answered.clear()
-                await answered.wait()
+                await until_fewer_than(most_owed)
+            await until_fewer_than(1)
 
     async def pass_answers() -> None:
         async with writing, from_server:

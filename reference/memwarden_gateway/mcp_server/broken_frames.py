@@ -2,14 +2,40 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, Self
 
 from mcp import types
 from pydantic import ValidationError
+from pydantic_core import from_json
 
-from memwarden import MGPError
+from memwarden import InvalidObjectError, MGPError
+from memwarden.protocol import Json
 
 from ..contract.problems import invalid
 from .tools import Frame
+
+_ID_WITHIN_BYTES = 64 * 1024
+
+
+class TooLarge(NamedTuple):
+    """What is kept of a frame that is over a limit."""
+
+    request_id: int | str | None
+    problem: str
+    details: Json
+
+    @classmethod
+    def of(cls, line: bytes, error: MGPError) -> Self:
+        found = None
+        with suppress(ValueError, TypeError, KeyError):
+            found = from_json(line[:_ID_WITHIN_BYTES], allow_partial=True)["id"]
+        return cls(found if type(found) in (int, str) else None, error.message, error.details)
+
+    def refusal(self, as_frame: Callable[[MGPError], Frame] | None) -> types.JSONRPCError:
+        error = InvalidObjectError(self.problem, self.details)
+        frame = as_frame(error) if as_frame else Frame(types.INVALID_REQUEST, self.problem)
+        return _as_error(self.request_id, frame._replace(code=types.INVALID_REQUEST))
 
 
 def refusal_of(line: str, as_frame: Callable[[MGPError], Frame]) -> types.JSONRPCError | None:

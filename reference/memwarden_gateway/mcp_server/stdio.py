@@ -13,15 +13,20 @@ import anyio
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from memwarden import AsyncMGPClient, MGPError
+from memwarden import AsyncMGPClient, InvalidObjectError, MGPError
 
+from ..contract.density import check_density
+from ..contract.problems import over_limit
 from ..settings import Settings
 from .answering import answering_all
-from .broken_frames import refusal_of
+from .broken_frames import TooLarge, refusal_of
 from .memories import Memories, over_http
 from .naming import Named, Whose
 from .server import create_server
 from .tools import Frame, ToolSet
+
+_LINES_AHEAD = 4
+_SKIPPED_BYTES_A_STEP = 2**20
 
 
 def serve(settings: Settings, chosen: ToolSet, named: Named, client: AsyncMGPClient | None) -> None:
@@ -31,11 +36,13 @@ def serve(settings: Settings, chosen: ToolSet, named: Named, client: AsyncMGPCli
     os.dup2(2, 1)
     opening = _connected(client, chosen.whose, named) if client else _opened(settings, chosen.whose, named)
     with suppress(BrokenPipeError), protocol:
-        asyncio.run(_serve(chosen, opening, protocol))
+        asyncio.run(_serve(settings, chosen, opening, protocol))
 
 
-async def _serve(chosen: ToolSet, opening: AbstractAsyncContextManager[Memories], protocol: TextIO) -> None:
-    requests = _Requests()
+async def _serve(
+    settings: Settings, chosen: ToolSet, opening: AbstractAsyncContextManager[Memories], protocol: TextIO
+) -> None:
+    requests = _Requests(settings)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: requests.end())
     async with opening as memories:
@@ -43,17 +50,16 @@ async def _serve(chosen: ToolSet, opening: AbstractAsyncContextManager[Memories]
         try:
             async with (
                 stdio_server(requests, anyio.wrap_file(protocol)) as streams,
-                answering_all(*streams) as (reading, writing),
+                answering_all(*streams, settings.max_requests) as (reading, writing),
             ):
-                if chosen.as_frame:
-                    requests.turn_away = partial(_turn_away, chosen.as_frame, streams[1])
+                requests.turn_away = partial(_turn_away, chosen.as_frame, streams[1])
                 await server.run(reading, writing, server.create_initialization_options())
         except* BrokenPipeError:
             pass  # The client has gone without waiting for its answer.
 
 
-async def _turn_away(as_frame: Callable[[MGPError], Frame], writing: Any, line: str) -> bool:
-    if refusal := refusal_of(line, as_frame):
+async def _turn_away(as_frame: Callable[[MGPError], Frame] | None, writing: Any, line: str | TooLarge) -> bool:
+    if refusal := line.refusal(as_frame) if isinstance(line, TooLarge) else as_frame and refusal_of(line, as_frame):
         with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):
             await writing.send(SessionMessage(refusal))
     return refusal is not None
@@ -78,31 +84,46 @@ async def _opened(settings: Settings, whose: Whose, named: Named) -> AsyncIterat
 class _Requests(anyio.AsyncFile[str]):
     """Standard input, which a signal can end. The package's own reader waits for a line that may never come."""
 
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__(os.fdopen(0, encoding="utf-8", errors="replace", closefd=False))
         self._loop = asyncio.get_running_loop()
-        self._lines: asyncio.Queue[str] = asyncio.Queue()
-        self.turn_away: Callable[[str], Awaitable[bool]] | None = None
+        self._settings = settings
+        self._lines: asyncio.Queue[str | TooLarge] = asyncio.Queue()
+        self._room = threading.Semaphore(_LINES_AHEAD)
+        self.turn_away: Callable[[str | TooLarge], Awaitable[bool]] | None = None
         """Says whether it has answered a line itself."""
         threading.Thread(target=self._read, daemon=True).start()
 
     async def readline(self) -> str:
         while True:
             line = await self._lines.get()
-            if not (self.turn_away and await self.turn_away(line)):
+            self._room.release()
+            if not (self.turn_away and await self.turn_away(line)) and isinstance(line, str):
                 return line
 
     def end(self) -> None:
         self._put("")
 
     def _read(self) -> None:
+        source, limit = self.wrapped.buffer, self._settings.max_body_bytes  # type: ignore[attr-defined]
         try:
-            for line in self.wrapped:
-                self._put(line)
+            while self._room.acquire() and (line := source.readline(limit + len(b"\r\n"))):
+                self._put(self._checked(line))
+                while line and not line.endswith(b"\n"):
+                    line = source.readline(_SKIPPED_BYTES_A_STEP)
         finally:
             self.end()
 
-    def _put(self, line: str) -> None:
+    def _checked(self, line: bytes) -> str | TooLarge:
+        try:
+            if len(line.removesuffix(b"\n").removesuffix(b"\r")) > (limit := self._settings.max_body_bytes):
+                raise over_limit("frame", "max_body_bytes", limit, "bytes", status=413)
+            check_density(line, self._settings)
+        except InvalidObjectError as error:
+            return TooLarge.of(line, error)
+        return line.decode(errors="replace")
+
+    def _put(self, line: str | TooLarge) -> None:
         # The loop may have closed already.
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._lines.put_nowait, line)

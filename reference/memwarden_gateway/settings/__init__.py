@@ -84,6 +84,10 @@ class Settings(
     max_batch_items: Size = Field(default=1000, description="Most items in a batch, or in derived_from.")
     max_import_items: Size = Field(default=10_000, description="Most memories in an import that is not a task.")
     max_page_size: Size = Field(default=1000, description="Larger page sizes are lowered to this.")
+    max_requests: Size = Field(default=512, description="Most requests that a process works on at once.")
+    client_timeout_seconds: float = Field(
+        default=20, gt=0, le=3600, description="How long a client may take to send or read each 64 KiB."
+    )
 
     @property
     def layout(self) -> Layout:

@@ -10,14 +10,15 @@ from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Lifespan, Receive, Scope, Send
 
-from memwarden import PolicyContextBuilder
+from memwarden import InvalidObjectError, PolicyContextBuilder
 from memwarden.bridge import Bridge, SpoolError
 
+from ..bodies import body_of
 from ..http.browser_guard import browser_refusal
 from ..settings import Settings
 
@@ -86,12 +87,12 @@ def caller_of(headers: Headers, fixed: Identity, body: Mapping[str, str | None])
 
 
 async def read_body(request: Request, limit: int = _MAX_BODY_BYTES) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise HTTPException(413, f"The body is over {limit} bytes.")
-    return bytes(body)
+    try:
+        return bytes(await body_of(request.receive, dict(request.scope["headers"]), limit))
+    except InvalidObjectError as error:
+        # The gateway's message names a setting that the sidecar lacks.
+        message = f"The body is over {limit} bytes." if error.status == 413 else error.message
+        raise HTTPException(error.status, message) from None
 
 
 def error_reply(status: int, message: str) -> JSONResponse:
@@ -149,6 +150,6 @@ def create_app(
             *routes,
         ],
         middleware=[Middleware(_guarded, allow_network)],
-        exception_handlers=dict.fromkeys((HTTPException, ValueError, SpoolError), _refuse),
+        exception_handlers=dict.fromkeys((HTTPException, ValueError, SpoolError, ClientDisconnect), _refuse),
         lifespan=lifespan,
     )

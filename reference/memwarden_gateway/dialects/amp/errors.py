@@ -6,7 +6,7 @@ from memwarden.protocol import Json
 RPC_CODES = {"invalid_request": -32602, "not_supported": -32002, "backend_error": -32000}
 _STATUSES = {"invalid_request": 400, "not_supported": 501, "backend_error": 500}
 # AMP has no code for these, and an HTTP client must be able to act on them.
-OF_THE_CONNECTION = (401, 413, 429)
+OF_THE_CONNECTION = (401, 413, 429, 503)
 _OF_THE_ROUTE = "no_such_route"
 
 

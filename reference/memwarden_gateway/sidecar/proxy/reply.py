@@ -6,14 +6,16 @@ from collections.abc import Iterator
 import httpx
 
 from .chat import DECODER, text_of
+from .upstream import MAX_COPIED_BYTES
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_STEP_BYTES = 4096
 
 
 def finished_answer(headers: httpx.Headers, raw: bytes) -> str:
     """The text of the first choice. Empty if it was cut short, calls a tool, or cannot be read."""
     try:
-        body = httpx.Response(200, headers=headers, content=raw).content.decode("utf-8-sig", "replace")
+        body = _expanded(headers, raw).decode("utf-8-sig", "replace")
         is_streamed = headers.get("content-type", "").lower().startswith("text/event-stream")
         pieces, reason = [], None
         for document in map(DECODER.decode, _events(body) if is_streamed else [body]):
@@ -31,6 +33,17 @@ def finished_answer(headers: httpx.Headers, raw: bytes) -> str:
         return ""
     # Two events may each hold half of a surrogate pair.
     return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace") if reason == "stop" else ""
+
+
+def _expanded(headers: httpx.Headers, raw: bytes) -> bytearray:
+    """In steps, since a compressed reply may be a thousand times its size."""
+    steps = (raw[start : start + _STEP_BYTES] for start in range(0, len(raw), _STEP_BYTES))
+    body = bytearray()
+    for piece in httpx.Response(200, headers=headers, content=steps).iter_bytes():
+        body += piece
+        if len(body) > MAX_COPIED_BYTES:
+            raise ValueError("too large")
+    return body
 
 
 def _events(stream: str) -> Iterator[str]:
