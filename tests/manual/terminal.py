@@ -10,6 +10,8 @@ import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import pytest
+
 from ..support.servers import clean_environment
 
 _HERE = Path(__file__).parent
@@ -101,7 +103,7 @@ def _programs(folder):
         (folder / name).write_text(f"#!{os.path.realpath(sys.executable)} -IS\n{(_HERE / 'stand_in.py').read_text()}")
         (folder / name).chmod(0o700)
     for name in _PROGRAMS:
-        found = shutil.which(name)
-        assert found, f"{name} is not installed"
+        if not (found := shutil.which(name)):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
         (folder / name).symlink_to(found)
     return folder
