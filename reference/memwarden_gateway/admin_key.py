@@ -5,14 +5,18 @@ import secrets
 import tempfile
 from pathlib import Path
 
+from .settings import SettingsError, read_user_file
+
 FILE_NAME = "admin.key"
 
 
 def read_admin_key(data_dir: Path) -> str | None:
-    try:
-        return (data_dir / FILE_NAME).read_text(encoding="utf-8-sig").strip() or None
-    except FileNotFoundError:
+    """Raises `SettingsError` for a file that holds what no header could carry."""
+    if not (path := data_dir / FILE_NAME).exists():
         return None
+    if not (key := read_user_file(path).strip()).isprintable():
+        raise SettingsError(f"{path} must hold only the key, on one line, in UTF-8")
+    return key or None
 
 
 def ensure_admin_key(data_dir: Path) -> str:

@@ -13,6 +13,7 @@ SECOND = 1_000_000
 _DAY_SECONDS = 86_400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_FIRST_INSTANT = (datetime.min.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
 _LAST_INSTANT = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
 _RFC3339 = re.compile(r"\d{4}-\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:[0-5]\d)", re.ASCII | re.I)
 
@@ -32,7 +33,7 @@ def parse_optional_time(text: str | None) -> int | None:
 
 
 def format_time(instant: int) -> str:
-    seconds, microseconds = divmod(min(instant, _LAST_INSTANT), SECOND)
+    seconds, microseconds = divmod(max(_FIRST_INSTANT, min(instant, _LAST_INSTANT)), SECOND)
     return f"{_format_seconds(seconds)}.{microseconds:06}Z"
 
 

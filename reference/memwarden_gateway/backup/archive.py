@@ -77,7 +77,8 @@ def unpack(archive: Path, folder: Path, advance: Callable[[int], None]) -> Manif
                 pass
             return manifest
     except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValidationError):
-        raise BackupError(f"{archive} is not a Memwarden backup, or is damaged or cut short") from None
+        causes = "or was unzipped, damaged or cut short"
+        raise BackupError(f"{archive} is not a Memwarden backup, {causes}: give the file as it was written") from None
 
 
 def _unpack(members: Iterator[tuple[str, IO[bytes]]], folder: Path, advance: Callable[[int], None]) -> Manifest:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_json
+
 from memwarden.protocol import Json
 
 from ..handouts import AUDIT_FORMAT, AUDIT_KIND
@@ -114,6 +116,10 @@ def _values(path: Path) -> Iterator[Row]:
             for row in read_json_values("", text):
                 if isinstance(row, BadRow):
                     raise UnreadableFile(f"{path}, line {row.line}: {row.problem}")
+                try:
+                    to_json(row.memory)
+                except ValueError:
+                    raise UnreadableFile(f"{path}, line {row.line}: holds a lone surrogate or deep nesting") from None
                 yield row
     except UnicodeDecodeError:
         raise UnreadableFile(f"{path} is not UTF-8: save it in that encoding") from None

@@ -122,7 +122,7 @@ class Connection:
             fail(f"{error.title}.{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}", 2)
         except BrokenPipeError:
             raise  # The reader has had enough, and Typer ends quietly.
-        except (InvalidURL, ValueError, OSError) as error:
+        except (InvalidURL, ValueError, OSError, SettingsError) as error:
             fail(str(error), 2)
 
     def _run_with_best_key(self, work: Callable[[Remote], T], url: str, settings: Settings) -> T:

@@ -2,6 +2,7 @@
 
 from ..admin_key import FILE_NAME, read_admin_key
 from ..clock import system_clock
+from ..settings import SettingsError
 from ..sign_in_links import make_link
 from .connection import Connection, DataDir, Url, local_settings
 from .output import fail
@@ -12,6 +13,8 @@ def console(url: Url = None, data_dir: DataDir = None) -> None:
     folder = local_settings(data_dir).data_dir
     try:
         key = read_admin_key(folder)
+    except SettingsError as error:
+        fail(str(error), 2)
     except OSError as error:
         fail(f"cannot read {folder / FILE_NAME}: {error.strerror}", 2)
     if key is None:

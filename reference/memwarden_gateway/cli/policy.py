@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 import typer
 
 from ..settings import SettingsError
+from ..settings.kinds import user_path
 from ..settings.policy import SHIPPED_POLICIES
 from ..typed import usual_action
 from .connection import (
@@ -129,8 +130,8 @@ def _load(file: Path, as_json: bool) -> "CedarPolicy":
     from ..policy.loading import read_policy
 
     try:
-        return CedarPolicy(read_policy(file.expanduser()))
-    except SettingsError as error:
+        return CedarPolicy(read_policy(user_path(file)))
+    except (SettingsError, ValueError) as error:
         problems = [str(error)]
     except InvalidPolicy as error:
         problems = [f"{file} is not a valid policy: {problem}" for problem in error.problems]

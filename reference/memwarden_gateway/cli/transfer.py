@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 import typer
 
 from ..admin_key import read_admin_key
+from ..settings import SettingsError
+from ..settings.kinds import user_path
 from .connection import (
     DEFAULT_AGENT,
     DEFAULT_SUBJECT,
@@ -223,8 +225,8 @@ def _require_names(**options: str | None) -> None:
 
 def _admin_key_in(folder: Path) -> str:
     try:
-        return read_admin_key(folder.expanduser()) or fail(f"--from-data-dir: there is no admin.key in {folder}", 2)
-    except (OSError, UnicodeError) as error:
+        return read_admin_key(user_path(folder)) or fail(f"--from-data-dir: there is no admin.key in {folder}", 2)
+    except (OSError, ValueError, SettingsError) as error:
         fail(f"--from-data-dir: {error}", 2)
 
 

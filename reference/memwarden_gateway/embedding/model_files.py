@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Container
 from pathlib import Path
@@ -32,7 +33,7 @@ class ModelFiles(NamedTuple):
 
     @classmethod
     def find(cls, name: str) -> Self:
-        folder = Path(name).expanduser()
+        folder = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
         if not folder.is_dir():
             if not _HUB_NAME.fullmatch(name):
                 raise ModelUnavailable("it is neither a folder nor a Hugging Face name such as Xenova/all-MiniLM-L6-v2")

@@ -13,7 +13,7 @@ from .access import is_loopback as is_loopback
 from .backends import FILE_ONLY, BackendSettings, with_paths_from
 from .embedding import EmbeddingSettings
 from .keeping import KeepingSettings
-from .kinds import Choice, Size, UserPath
+from .kinds import Choice, Size, UserPath, user_path
 from .mcp import McpSettings
 from .policy import SHIPPED_POLICIES, PolicySettings
 from .recall import RecallSettings
@@ -140,7 +140,9 @@ def load_settings(flags: Mapping[str, Any], environment: Mapping[str, str], file
         problem = error.errors()[0]
         if not problem["loc"]:
             raise SettingsError(problem["msg"].removeprefix("Value error, ")) from None
-        message = "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        message = (
+            "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
+        )
         raise SettingsError(f"{given[str(problem['loc'][0])][1]}: {message}") from None
 
 
@@ -156,20 +158,29 @@ def read_user_file(path: Path) -> str:
 def _read_file(path: Path) -> dict[str, Any]:
     try:
         written = tomllib.loads(read_user_file(path))
-    except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{path} is not valid TOML: {error}") from None
+    except (ValueError, RecursionError) as error:
+        is_an_escape = str(error).startswith(("Invalid hex", "Unescaped '\\'"))
+        hint = ". A path with \\ needs 'single quotes'" if is_an_escape else ""
+        raise SettingsError(f"{path} is not valid TOML: {error}{hint}") from None
     values: dict[str, Any] = {}
     for key, value in written.items():
         name = key.lower().replace("-", "_")
         if name in values:
             raise SettingsError(f"{path} sets {name} twice")
-        is_path = _is_path(name) and isinstance(value, str) and value != "-"
-        if name == "policy" and value in SHIPPED_POLICIES and not (path.parent / value).is_file():
-            is_path = False
-        if name == "backends":
-            value = with_paths_from(path.parent, value)
-        values[name] = path.parent / Path(value).expanduser() if is_path else value
+        try:
+            values[name] = _placed(name, value, path.parent)
+        except ValueError as error:
+            raise SettingsError(f"{name} in {path}: {error}") from None
     return values
+
+
+def _placed(name: str, value: Any, folder: Path) -> Any:
+    """A relative path starts from the file's folder."""
+    if name == "backends":
+        return with_paths_from(folder, value)
+    if name == "policy" and value in SHIPPED_POLICIES and not (folder / value).is_file():
+        return value
+    return folder / user_path(value) if _is_path(name) and isinstance(value, str) and value != "-" else value
 
 
 def _is_path(name: str) -> bool:

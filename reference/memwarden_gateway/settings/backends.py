@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from .kinds import UserPath
+from .kinds import UserPath, user_path
 from .routing import Deadline, Fusion
 
 FILE_ONLY = frozenset({"backends", "routes", "weights"})
@@ -32,7 +32,7 @@ def with_paths_from(folder: Path, tables: Any) -> Any:
 
     def placed(key: str, value: Any) -> Any:
         is_path = key.lower().rpartition("_")[2] == "path" and isinstance(value, str)
-        return folder / Path(value).expanduser() if is_path else value
+        return folder / user_path(value) if is_path else value
 
     if not (isinstance(tables, dict) and all(isinstance(table, dict) for table in tables.values())):
         return tables

@@ -9,8 +9,8 @@ from dateutil import parser
 
 from .rows import DateOrder
 
-_WHOLE = re.compile(r"\+?(\d+)(?:[.,]0+)?")
-_GROUPED = re.compile(r"([1-9]\d{0,2}([.,'’\s])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,]0+)?")
+_WHOLE = re.compile(r"\+?(\d{1,30})(?:[.,]0+)?")
+_GROUPED = re.compile(r"([1-9]\d{0,2}([.,'’\s])\d{3}(?:\2\d{3}){0,8})(?:(?!\2)[.,]0+)?")
 _ONE_OR_A_THOUSAND = re.compile(r"([1-9]\d{0,2})[.,]000")
 _FRACTION = re.compile(r"(\+?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d{1,3})?)\s*(%?)")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
