@@ -111,9 +111,7 @@ def test_the_settings_choose_the_targets_and_the_size(shop):
         (b"", "utf-8", "\n"),
         (codecs.BOM_UTF8, "utf-8", "\r\n"),
         (b"", "cp1252", "\r\n"),
-        (codecs.BOM_UTF16_LE, "utf-16-le", "\r\n"),
-        (codecs.BOM_UTF16_BE, "utf-16-be", "\r"),
-        (codecs.BOM_UTF32_LE, "utf-32-le", "\n"),
+        (b"", "utf-8", "\r"),
     ],
 )
 def test_every_byte_outside_the_markers_stays(shop, mark, encoding, newline):
@@ -169,7 +167,7 @@ def test_an_at_sign_is_left_only_in_a_word_or_in_code():
         (f"{END}\n", "on no line and line 1"),
         (f"{END}\n{START}\n", "on line 2 and line 1"),
         (f"{START}\n{END}\n" * 2, "on line 1, line 3 and line 2, line 4"),
-        ("a\0", "is not text"),
+        ("a\0", "save it as UTF-8"),
     ],
 )
 def test_unbalanced_markers_stop_it_before_any_file_changes(shop, text, said):

@@ -113,9 +113,7 @@ def test_skipped_lines_are_named_and_the_rest_imported(shop):
     assert "aimemory:file" not in shop.memories()["note 2"]["extensions"]
 
 
-@pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r"), ("utf-8", "\n\n \n")]
-)
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-8", "\r"), ("utf-8", "\n\n \n")])
 def test_a_file_is_read_however_it_was_saved(shop, encoding, newline):
     typed = {"type": " Gotcha", "msg": "blåbær", "ts": "2026-01-01 01:00:00.001+01:00", "id": amp_id(1).upper()}
     typed |= {"file": ".\\src\\a.py", "line": "7", "tags": ["a", "a", ""], "tool": "Claude", "function": None}

@@ -60,10 +60,9 @@ class Manifest(_Section):
 def read_manifest(folder: Folder) -> Manifest:
     if above := folder.enclosing_project():
         raise FolderError(f"This is inside the project {above}. Use that folder, or make a {FOLDER} in this one.")
+    text = "{}" if folder.read(CONFIG) is None else folder.text(CONFIG)
     try:
-        manifest = Manifest.model_validate(
-            {} if folder.read(CONFIG) is None else json.loads(folder.text(CONFIG).encode())
-        )
+        manifest = Manifest.model_validate(json.loads(text.encode()))
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"]))
@@ -71,7 +70,7 @@ def read_manifest(folder: Folder) -> Manifest:
         raise FolderError(f"{CONFIG}: {where or 'the file'}: {reason}") from None
     except UnicodeError:
         raise FolderError(f"{CONFIG} is not UTF-8 text") from None
-    except (json.JSONDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise FolderError(f"{CONFIG} is not JSON: {error}") from None
     if not re.fullmatch(r"1(\.[0-9]+)*", manifest.amp):
         raise FolderError(f"{CONFIG}: amp is {manifest.amp[:20]!r}, and only versions 1.x can be read")

@@ -1,6 +1,5 @@
 """A project's files. No path or link is followed out of them, and none is ever half written."""
 
-import json
 import os
 import re
 import shutil
@@ -39,7 +38,11 @@ class Folder:
 
     def path(self, name: str) -> Path:
         bound = self.root / FOLDER if name.startswith(f"{FOLDER}/") else self.root
-        path = Path(os.path.realpath(self.root / name))
+        try:
+            path = Path(os.path.realpath(self.root / name))
+            path.exists()
+        except (ValueError, OSError):
+            raise FolderError(f"{name[:200]!r} is not a file name that can be used here") from None
         if not path.is_relative_to(bound):
             raise FolderError(f"{name} leads out of {'the project' if bound == self.root else FOLDER}")
         if os.path.lexists(path) and not path.is_file():
@@ -58,12 +61,7 @@ class Folder:
         return self._seen[path]
 
     def text(self, name: str) -> str:
-        """Bytes that are not UTF-8 become lone surrogates, and are written back as they were."""
-        data = self.read(name) or b""
-        try:
-            return data.decode(json.detect_encoding(data), "surrogateescape")
-        except UnicodeError:
-            raise FolderError(f"{name} is not UTF-8 text") from None
+        return as_text(name, self.read(name) or b"").removeprefix("\ufeff")
 
     def lines(self, name: str) -> list[str]:
         # `splitlines` would also split at U+2028, which JSON leaves unescaped.
@@ -113,6 +111,13 @@ class Folder:
         top = next((place for place, each in enumerate(folders) if (each / ".git").exists()), 0)
         nearest = next((each for each in folders[: top + 1] if (each / FOLDER).exists()), self.root)
         return None if nearest == self.root else nearest
+
+
+def as_text(name: str, data: bytes) -> str:
+    """Bytes that are not UTF-8 become lone surrogates, and are written back as they were."""
+    if b"\0" in data:
+        raise FolderError(f"{name} holds NUL bytes, as UTF-16 does: save it as UTF-8 text")
+    return data.decode(errors="surrogateescape")
 
 
 def _content(path: Path) -> bytes | None:

@@ -1,6 +1,5 @@
 """Puts the handoff between markers in the files that coding agents read, and touches no other byte."""
 
-import codecs
 import re
 from collections.abc import Sequence
 
@@ -8,7 +7,7 @@ from memwarden.protocol import Json
 
 from .config import Config, Manifest
 from .entries import shortened
-from .folder import CONFIG, FOLDER, Folder, FolderError
+from .folder import CONFIG, FOLDER, Folder, FolderError, as_text
 from .handoff import as_markdown
 
 START, END = "<!-- AMP:START -->", "<!-- AMP:END -->"
@@ -23,12 +22,6 @@ _OTHER_START = "<!-- infernoflow:start -->"
 # In the middle of a line, a marker is prose about markers.
 _STARTS = re.compile(rf"(?<![^\r\n\ufeff])[ \t]*+({START})")
 _ENDS = re.compile(rf"({END})[ \t]*+(?![^\r\n])")
-_WIDE = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 def targets(config: Config) -> list[str]:
@@ -57,7 +50,7 @@ def refresh(folder: Folder, config: Config, block: str) -> tuple[list[str], list
     for name in dict.fromkeys([*TARGETS.values(), *targets(config)]):
         try:
             data = _read_target(folder, name)
-            text = _decode(name, data)[0]
+            text = as_text(name, data)
             if _span(name, text) and folder.write(name, _with_block(name, data, block)):
                 changed.append(name)
             if _OTHER_START in text:
@@ -74,18 +67,6 @@ def _read_target(folder: Folder, name: str) -> bytes:
     return folder.read(name) or b""
 
 
-def _decode(name: str, data: bytes) -> tuple[str, str, str]:
-    """The text, and the encoding and error handler that give back the same bytes."""
-    wide = next((encoding for mark, encoding in _WIDE.items() if data.startswith(mark)), None)
-    codec = (wide, "surrogatepass") if wide else ("utf-8", "surrogateescape")
-    try:
-        if "\0" not in (text := data.decode(*codec)):
-            return text, *codec
-    except UnicodeError:
-        pass
-    raise FolderError(f"{name} is not text, or is UTF-16 with no byte order mark")
-
-
 def _span(name: str, text: str) -> tuple[int, int] | None:
     starts, ends = [found.start(1) for found in _STARTS.finditer(text)], [f.end(1) for f in _ENDS.finditer(text)]
     if not (starts or ends):
@@ -100,7 +81,7 @@ def _span(name: str, text: str) -> tuple[int, int] | None:
 
 
 def _with_block(name: str, data: bytes, block: str) -> bytes:
-    text, encoding, errors = _decode(name, data)
+    text = as_text(name, data)
     newline = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
     if span := _span(name, text):
         before, after = text[: span[0]], text[span[1] :]
@@ -108,6 +89,6 @@ def _with_block(name: str, data: bytes, block: str) -> bytes:
         missing = 2 - text.endswith(("\n", "\r")) - text.endswith(newline * 2) if text.lstrip("\ufeff") else 0
         before, after = text + newline * missing, newline
     # The file is in some older encoding, and ASCII is right in all of them.
-    if encoding == "utf-8" and re.search("[\udc80-\udcff]", before + after):
+    if re.search("[\udc80-\udcff]", before + after):
         block = block.encode("ascii", "xmlcharrefreplace").decode()
-    return (before + block.replace("\n", newline) + after).encode(encoding, errors)
+    return (before + block.replace("\n", newline) + after).encode(errors="surrogateescape")
