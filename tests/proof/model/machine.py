@@ -53,7 +53,7 @@ class Promises(RuleBasedStateMachine):
     def check_after_step(self, scene):
         random, limit = self.random, self.random.choice([2, 100, 100])
         scene.auditors[scene.name].check_events(scene.driver, scene.changed, scene.ended)
-        Reader(scene.driver, scene.tenant, operator(scene.name)).export(True, 100)
+        scene.keep_an_export(operator(scene.name))
         name = random.choices([scene.name, random.choice(TENANTS)], [3, 1])[0]
         reader = Reader(scene.driver, scene.tenants[name], random.choice(callers_of(name)))
         reader.get(random.choice(sorted(scene.changed) or IDS))

@@ -16,7 +16,8 @@ class Auditor:
         self._cursor = 0
 
     def check_events(self, driver, changed=frozenset(), ended=frozenset()):
-        """Each call since the last check has its event, which says what was shown. Each change is named."""
+        """Each call since the last check has its event, which says what was shown. Each change is named, and
+        each ending has an event of its own."""
         driver.key_of(self._caller)
         calls = [call for call in driver.unaudited if call.caller.tenant == self._caller.tenant]
         driver.unaudited = [call for call in driver.unaudited if call.caller.tenant != self._caller.tenant]
@@ -27,7 +28,7 @@ class Auditor:
         assert not content_in(entries)
         named = {name for e in entries for name in (e["event"]["target_memory_id"], *e["event"]["lineage_refs"])}
         assert changed <= named
-        assert ended <= {each["event"]["target_memory_id"] for each in entries}, "An ending has no event of its own."
+        assert ended <= {(each["event"]["target_memory_id"], each["event"]["action"]) for each in entries}
         for call in calls:
             own = [e for e in entries if (e["event"]["request_id"], e["operation"]) == (call.request_id, call.route)]
             assert own, call

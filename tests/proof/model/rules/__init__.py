@@ -1,10 +1,9 @@
 """What each operation must do to a tenant. It is written from spec/, and imports no product."""
 
-from .ending import Ending
 from .importing import Importing
 from .restoring import Restoring
 from .tending import Tending
 
 
-class Rules(Tending, Importing, Restoring, Ending):
+class Rules(Tending, Importing, Restoring):
     pass

@@ -36,8 +36,8 @@ class Ending(Request):
                 derived = self.records[name]
                 if cited == source.id and derived not in doomed and (is_seen or goes_if_only_citing(derived)):
                     doomed.append(derived)
+        refuse_if(any({each.id, each.subject} & set(self.tenant.legal_holds.values()) for each in doomed), 409)
         for each in doomed:
-            refuse_if({each.id, each.subject} & set(self.tenant.legal_holds.values()), 409)
             self.purged[each.id] = self.records.pop(each.id)
             self.touched.add(each.id)
             self.tenant.graves.add((each.id, each.home))

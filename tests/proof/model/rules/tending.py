@@ -1,5 +1,7 @@
 """Pins, merges, expiry by rule and consolidation: spec/tending.md."""
 
+from contextlib import suppress
+
 from ..world import (
     ALWAYS_PROMOTE,
     LABELS,
@@ -7,13 +9,14 @@ from ..world import (
     SECOND,
     TIER,
 )
-from .request import refuse_if
+from .ending import Ending
+from .request import Refused, refuse_if
 from .writing import Writing, united
 
 _CONSOLIDATE_WAIT = 120 * SECOND
 
 
-class Tending(Writing):
+class Tending(Writing, Ending):
     def pin(self, memory_id, is_pinned):
         if self.open_to_update(memory_id).mark(PINNED, False) != is_pinned:
             self.update(memory_id, {"extensions": {PINNED: is_pinned}})
@@ -91,3 +94,12 @@ class Tending(Writing):
         for left in due.values():
             is_due = left.mark(ALWAYS_PROMOTE) or self.now - left.stored_at > _CONSOLIDATE_WAIT
             assert not is_due or not self.caller.changes(left) or self.is_guarded(left) or self.rivals(left)
+
+    def purge_withdrawn(self, across, memory_id):
+        """Returns what was purged. Any other refusal than the selection's leaves the memory alone."""
+        for each in self.selected(across):
+            is_raw = self.caller.mode(each, "active", "ext/purge/withdrawn") == "raw"
+            if each.id == memory_id and each.state in ("revoked", "deleted") and is_raw and not self.is_guarded(each):
+                with suppress(Refused):
+                    self.purge(memory_id)
+        return [memory_id] if self.purged else []

@@ -52,6 +52,7 @@ class Administering(Choices):
         assert call.status == (200 if caller.key == "nothing" else 403), call
         if call.data and not holds.pop(hold_id, None):
             holds[call.data["hold_id"]] = covered
+            self.end_as_someone("purge", self.some_record(lambda each: covered in (each.id, each.subject)).id)
 
     @step(2)
     def claim_too_much(self):

@@ -97,3 +97,14 @@ class Choices(Scene):
     def some_write(self, caller):
         strategy = self.random.choice(["create"] * 5 + list(RESOLUTIONS))
         return {"memory": self.some_memory(caller), "merge_hint": {"strategy": strategy}}
+
+    def end_as_someone(self, verb, memory_id):
+        caller = self.some_caller(memory_id)
+        call = self.call(caller, verb, {"memory_id": memory_id})
+        ties = {(memory_id, subject) for subject in caller.subjects}
+        own = [each for each in self.reviews[self.name].values() if each.proposed and each.ties & ties]
+        if verb == "purge" and memory_id not in self.tenant.records and own:
+            assert call.status == 200, call
+            self.drop_reviews(own.__contains__)
+        else:
+            self.expect(call, lambda rules: rules.end(verb, memory_id), lambda _: memory_id)

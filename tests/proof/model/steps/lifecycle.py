@@ -13,16 +13,13 @@ class Lifecycle(Choices):
     @step(12)
     def end(self):
         verb = self.random.choice([*ENDINGS, "purge"])
-        memory_id = self.some_id(self.random.choice(["active", "inactive"]))
-        caller = self.some_caller(memory_id)
-        call = self.call(caller, verb, {"memory_id": memory_id})
-        ties = {(memory_id, subject) for subject in caller.subjects}
-        own = [each for each in self.reviews[self.name].values() if each.proposed and each.ties & ties]
-        if verb == "purge" and memory_id not in self.tenant.records and own:
-            assert call.status == 200, call
-            self.drop_reviews(own.__contains__)
-        else:
-            self.expect(call, lambda rules: rules.end(verb, memory_id), lambda _: memory_id)
+        self.end_as_someone(verb, self.some_id(self.random.choice(["active", "inactive"])))
+
+    @step(5)
+    def purge_what_has_copies(self):
+        sources = {source for _, source in self.tenant.links}
+        is_wanted = self.random.choice([lambda each: each.id in sources, lambda each: each.earlier])
+        self.end_as_someone("purge", self.some_record(is_wanted).id)
 
     @step(5)
     def reinstate(self):

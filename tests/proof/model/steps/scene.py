@@ -10,6 +10,7 @@ from ..checks.audit import Auditor
 from ..checks.feed import Follower, Replica
 from ..checks.views import check_views, content_in
 from ..rules import Rules
+from ..rules.ending import ENDINGS
 from ..rules.request import Refused
 from ..world import (
     SECOND,
@@ -91,8 +92,11 @@ class Scene:
     def commit(self, rules):
         if not rules.touched:
             rules.tenant.changes -= 1
-        was, now = self.tenant.records, rules.records
-        self.ended |= {name for name in was if name not in now or now[name].state not in (was[name].state, "active")}
+        for name, old in self.tenant.records.items():
+            if name not in rules.records:
+                self.ended.add((name, "purge"))
+            elif (state := rules.records[name].state) != old.state:
+                self.ended |= {(name, verb) for verb in ENDINGS if ENDINGS[verb] == state}
         self.tenants[self.name] = rules.tenant
         self.changed |= rules.touched
         gone = {(each.id, each.subject) for each in rules.purged.values()}

@@ -40,6 +40,15 @@ class Tending(Choices):
         if outcome := self.expect(call, lambda rules: rules.expire_matching(across, below, payload["dry_run"])):
             assert (call.data["memory_ids"],) == outcome, call
 
+    @step(2)
+    def purge_what_was_withdrawn(self):
+        memory_id = self.some_record(lambda each: each.state in ("revoked", "deleted")).id
+        caller = self.some_caller(memory_id)
+        across = "tenant" if caller.is_privileged else None
+        selection = without_empty({"across": across, "memory_ids": [memory_id]})
+        call = self.call(caller, "ext/purge/withdrawn", {"selection": selection})
+        assert self.expect(call, lambda rules: rules.purge_withdrawn(across, memory_id)) == (call.data["memory_ids"],)
+
     @step(3)
     def consolidate(self):
         original = self.some_record(lambda each: each.holds_at(self.now))

@@ -11,7 +11,9 @@ from .choices import Choices, step
 class Transfer(Choices):
     @step(2)
     def export(self):
-        caller = self.some_caller(is_wanted=lambda caller: caller.is_privileged)
+        self.keep_an_export(self.some_caller())
+
+    def keep_an_export(self, caller):
         memories = Reader(self.driver, self.tenant, caller).export(caller.is_privileged, 100)
         self.exports += [(memory, self.tenant.records[memory["memory_id"]]) for memory in memories]
 
@@ -20,7 +22,9 @@ class Transfer(Choices):
         """Into either tenant, however old the export is."""
         if not self.exports:
             return
-        place = self.random.randrange(len(self.exports))
+        places = range(len(self.exports))
+        overtaken = [place for place in places if self.has_ended_since(self.exports[place][1])]
+        place = self.random.choice(overtaken if overtaken and self.chance(0.5) else places)
         chosen = {memory["memory_id"]: (memory, record) for memory, record in self.exports[place : place + 2]}.values()
         memories = [each | {"backend_ref": each["backend_ref"] | {"tenant_id": self.name}} for each, _ in chosen]
         caller = self.some_caller(is_wanted=lambda caller: caller.subject in ("operator", memories[0]["subject"]["id"]))
@@ -33,6 +37,10 @@ class Transfer(Choices):
             )
 
         self.expect(call, operation)
+
+    def has_ended_since(self, exported):
+        stored = self.tenant.records.get(exported.id)
+        return stored and stored.memory == exported.memory and stored.state != exported.state
 
     @step(2)
     def replicate(self):
