@@ -11,7 +11,7 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]").search
 _LARGEST_NUMBER = sys.float_info.max
 _OPEN_OBJECTS = frozenset({"content", "extensions", "backend_ref", "metadata"})
 _FREE_TEXT = frozenset({"statement", "excerpt", "ref", "evidence_refs", "pagination_token", "cursor"})
-_QUERY_TEXT = frozenset({"query", "query_text", "keywords", "reason", "title", "description"})
+_QUERY_TEXT = frozenset({"query", "query_text", "keywords", "reason", "title", "description", "value"})
 _COUNTED_LISTS = frozenset({"items", "derived_from"})
 
 

@@ -72,8 +72,8 @@ class Tool:
             name=self.name,
             title=self.title,
             description=self.description,
-            input_schema=self.arguments if isinstance(self.arguments, dict) else _schema_of(self.arguments),
-            output_schema=_schema_of(self.answer) if self.answer else None,
+            input_schema=self.arguments if isinstance(self.arguments, dict) else schema_of(self.arguments),
+            output_schema=schema_of(self.answer) if self.answer else None,
             annotations=types.ToolAnnotations(
                 title=self.title,
                 read_only_hint=self.is_read_only,
@@ -127,7 +127,7 @@ def fenced(memories: Sequence[Answer]) -> str:
     return "\n".join([DATA_NOTICE, "<memories>", *(as_line(each.structured()) for each in memories), "</memories>"])
 
 
-def _schema_of(model: type[BaseModel]) -> Json:
+def schema_of(model: type[BaseModel]) -> Json:
     return model.model_json_schema(schema_generator=_PlainSchema)
 
 

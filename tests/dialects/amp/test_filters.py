@@ -71,6 +71,14 @@ def test_at_most_32_predicates(amp):
     assert "32" in amp.invalid("recall", query="tea", filters={"metadata_filters": [predicate("eq", 1)] * 33})
 
 
+def test_a_value_can_be_as_long_as_a_query(amp):
+    memory_id = amp.store(metadata={"a.b": (text := "x" * 32_000)})
+    assert amp.ids(metadata_filters=[predicate("eq", text), predicate("in", [text])]) == [memory_id]
+    for field, long in (("value", predicate("eq", text + "x")), ("key", predicate("eq", 1, "k" * 513))):
+        said = amp.invalid("export", filters={"metadata_filters": [long]})
+        assert said.startswith(f"filters.metadata_filters[0].{field}: over the limit")
+
+
 def test_filters_apply_before_the_cut(amp):
     amp("batch_encode", entries=[{"content": "tea", "force": True}] * 40)
     weak = amp.store("tea among a great many other longer words", source="crm", metadata={"a.b": 1})

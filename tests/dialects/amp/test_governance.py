@@ -15,8 +15,11 @@ from .test_binding import VERBS
 POLICY = """
 forbid (principal == Agent::"intern", action in [Action::"write", Action::"update", Action::"purge"], resource);
 permit (principal == Agent::"intern", action == Action::"propose", resource);
+forbid (principal == Agent::"trainee", action in [Action::"write", Action::"update"], resource);
+permit (principal == Agent::"trainee", action == Action::"propose", resource);
 forbid (principal == Agent::"reader", action in [Action::"write", Action::"export"], resource);
 """
+ALWAYS_PROMOTED = {"memwarden:tier": "short_term", "memwarden:always_promote": True}
 
 
 @pytest.fixture
@@ -130,17 +133,44 @@ def test_a_redacted_memory_stays_redacted(amp, ana):
     assert hers("forget", id=memory_id) == {"status": "forgotten"}
 
 
+def test_a_scope_forgets_what_it_can_no_longer_see(gateway, amp, ana):
+    hers, neighbour = (amp.within(user_id="ana", session_id=name) for name in ("s", "t"))
+    hers.load(hers.row("imported", "Hidden narwhal"))
+    ids = ["imported", hers.store("Hidden narwhal"), hers.store("Hidden narwhal")]
+    imported, masked, deleted = (memory["memory_id"] for memory in ana.exported())
+    assert {ana.patch(each, sensitivity="restricted").status for each in (imported, masked)} == {200}
+    assert ana.end("delete", deleted).status == 200 and hers.count() == 0
+    elsewhere = InScope(Rest(gateway, "elsewhere"), **hers.scope)
+    for memory_id in ids:
+        statuses = [scope("forget", id=memory_id)["status"] for scope in (neighbour, elsewhere, hers, hers)]
+        assert statuses == ["not_found", "not_found", "forgotten", "not_found"]
+    assert [ana.get(each).status for each in (imported, masked, deleted)] == [404] * 3
+
+
+def test_an_erasure_reaches_the_pinned_the_merged_and_the_consolidated(gateway, tenant, amp, ana):
+    hers = amp.within(user_id="ana", group_id="g")
+    pinned, kept, merged = (hers.store(f"Quetzal {number}") for number in range(3))
+    hers("pin", id=pinned)
+    hers("update", id=pinned, content="Quetzal anew", metadata={"a": "Quetzal"})
+    assert ana.call("ext/merge", canonical_id=kept, duplicate_ids=[merged], strategy="merge_content").status == 200
+    for _ in range(2):
+        ana.write("Quetzal again", extensions=ALWAYS_PROMOTED)
+    assert amp("consolidate")["memories_processed"] == 2 and amp.count() == 3
+    assert gateway.admin(tenant=tenant).call("ext/subject/erase", subject=user("ana")).status == 200
+    assert amp.count() == 0
+    eventually(lambda: not gateway.files_holding("Quetzal"))
+
+
 def test_credentials_are_replaced(gateway, amp):
     token = github_token()
-    amp.store(f"The tea key is {token}", metadata={"key": token})
+    amp.store(f"The tea key is {token}", source=token, metadata={"key": token})
     assert token not in json.dumps(amp("recall", query="tea")) and not gateway.files_holding(token)
     assert amp.count() == 1
 
 
 def test_consolidation_settles_the_short_term_memories_of_the_scope(gateway, tenant, amp, ana):
-    short = {"memwarden:tier": "short_term", "memwarden:always_promote": True}
-    _, pinned = (ana.write(text, extensions=short).id for text in ("Tea", "Mate"))
-    gateway.agent("bo", tenant=tenant, name="other").write(extensions=short)
+    _, pinned = (ana.write(text, extensions=ALWAYS_PROMOTED).id for text in ("Tea", "Mate"))
+    gateway.agent("bo", tenant=tenant, name="other").write(extensions=ALWAYS_PROMOTED)
     amp("pin", id=pinned)
     assert amp("stats")["unconsolidated_count"] == 1
     assert amp("consolidate", depth="light") == {"status": "ok", "memories_processed": 1}
@@ -159,10 +189,14 @@ def test_a_key_bounds_the_scopes(gateway, tenant, amp):
     )
     assert hers("forget", id=others) == {"status": "not_found"}
     error = hers.client.refusal("recall", scope={"user_id": "bo"}, query="tea")
+    assert error["message"].startswith("scope names another subject")
     assert (error["amp_error_code"], error["mgp_error_code"]) == ("invalid_request", "MGP_POLICY_DENIED")
     assert hers.load(hers.within(user_id="bo").row("his"), hers.row("hers")) == (1, 0, [1])
     shared = InScope(hers.client, group_id="g").store()
-    assert InScope(Rest(gateway, tenant, gateway.key("agent", tenant, subject="bo")), group_id="g").ids() == [shared]
+    his = InScope(Rest(gateway, tenant, gateway.key("agent", tenant, subject="bo")), group_id="g")
+    for verb, given in (("forget", {}), ("pin", {}), ("update", {"content": "x"}), ("update", {"metadata": {"a": 1}})):
+        assert "shared memory" in his.invalid(verb, id=shared, **given)
+    assert [(row["id"], row["status"], row["metadata"]) for row in his.rows()] == [(shared, "active", {})]
     bound = Rest(gateway, tenant, gateway.key("agent", tenant, agent="other"))
     InScope(bound, agent_id="assistant").invalid("stats")
     InScope(bound, agent_id="assistant").invalid("batch_encode", entries=[{"content": "a"}, {"content": "b"}])
@@ -183,6 +217,12 @@ def test_policy_holds_and_denies(start_gateway, tmp_path):
     for verb, given in (("update", {"content": "x"}), ("update", {"metadata": {"a": 1}}), ("forget", {})):
         assert intern.client.refusal(verb, scope=intern.scope, id=held["id"], **given)["event_id"]
     assert [(row["content"], row["metadata"]) for row in intern.rows()] == [("tea", {})]
+    trainee = InScope(intern.client, agent_id="trainee")
+    held = trainee("encode", content="tea")
+    assert [trainee("forget", id=held["id"])["status"] for _ in range(2)] == ["forgotten", "not_found"]
+    assert gateway.admin().call("ext/review/approve", review_id=held["event_id"]).status == 409
+    gateway.admin().write(subject={"kind": "agent", "id": "trainee"}, scope="agent", extensions=ALWAYS_PROMOTED)
+    assert trainee("consolidate") == {"status": "ok", "memories_processed": 0, "left_alone_count": 1}
     reader.invalid("encode", content="tea")
     reader.invalid("export")
     assert reader("forget", id="nothing") == {"status": "not_found"}

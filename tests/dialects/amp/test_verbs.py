@@ -27,11 +27,12 @@ def test_a_memory_is_recalled_at_once_as_it_was_given(amp):
     [
         *({"content": ""}, {"content": " \n"}, {"content": "a\0"}, {"content": "x" * 2**20}, {"force": "yes"}),
         *({"force": 1}, {"metadata": []}, {"metadata": "{}"}, {"source": 1}, {"private": "no"}),
+        *({"source": "a\0"}, {"metadata": {"a": ["\0"]}}),
     ],
     ids=lambda given: repr(given)[:30],
 )
 def test_a_bad_encode_stores_nothing(amp, given):
-    amp.invalid("encode", **{"content": "tea", **given})
+    assert amp.invalid("encode", **{"content": "tea", **given}).startswith((*given, "memory: over the limit"))
     assert amp.count() == 0
 
 
@@ -75,8 +76,8 @@ def test_scores_descend_and_top_k_cuts(amp):
     assert scores == sorted(scores, reverse=True) and len(set(scores)) == 10
     assert [len(amp.recalled(top_k=top_k)) for top_k in (0, 1, 10**30)] == [0, 1, 12]
     assert amp.recalled("?!") == []
-    for given in ({"top_k": -1}, {"top_k": "3"}, {"top_k": True}, {"query": ""}, {"filters": []}):
-        amp.invalid("recall", **{"query": "tea", **given})
+    for given in ({"top_k": -1}, {"top_k": "3"}, {"top_k": True}, {"query": ""}, {"query": "\0"}, {"filters": []}):
+        assert amp.invalid("recall", **{"query": "tea", **given}).startswith(*given)
 
 
 def test_pinning_and_forgetting(amp, server):
@@ -170,7 +171,7 @@ def test_an_update_keeps_all_but_content_and_metadata(amp):
         {"metadata": [1]},
         {"content": "x", "metadata": {"a": "\0"}},
     ):
-        amp.invalid("update", id=memory_id, **bad)
+        assert amp.invalid("update", id=memory_id, **bad).startswith(tuple(bad))
     assert amp.rows()[0]["content"] == "Ana likes coffee"
 
 
@@ -192,7 +193,7 @@ def test_metadata_modes(amp, mode, before, change, after):
 
 
 def test_each_row_of_a_batch_has_its_own_outcome(amp):
-    bad = [{"content": " "}, {"content": None}, {}, "tea", None, {"content": "a\0"}]
+    bad = [{"content": " "}, {"content": None}, {}, "tea", None, {"content": "a\0"}, {"content": "a", "force": None}]
     extras = {
         "force": "true",
         "source": "crm",
@@ -208,6 +209,7 @@ def test_each_row_of_a_batch_has_its_own_outcome(amp):
     )
     first, *failed, repeat, forced, last = answer["results"]
     assert all(each["status"] == "invalid_request" and each["message"] and "id" not in each for each in failed)
+    assert failed[5]["message"].startswith("content: holds a NUL")
     assert repeat == {"status": "duplicate", "id": first["id"]}
     assert answer["summary"] == {"stored": 3, "below_threshold": 0, "duplicate": 1, "failed": len(bad)}
     assert amp.ids() == [first["id"], forced["id"], last["id"]]

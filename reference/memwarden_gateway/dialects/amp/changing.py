@@ -3,19 +3,22 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from memwarden import ConflictUnresolvedError, MemoryNotFoundError, PolicyDeniedError, ScopeViolationError
+from memwarden import ConflictUnresolvedError, MGPError, PolicyDeniedError
 from memwarden.protocol import Json
 from memwarden.protocol._endpoints import PURGE, UPDATE
 from memwarden.protocol._tending import CONSOLIDATE, PIN
 
-from .encoding import DEDUPE_KEY, dedupe_key
+from ...governance.extensions import DEDUPE_KEY
+from .. import purging
+from .encoding import dedupe_key
 from .finding import link_parents, with_id
-from .records import is_redacted, is_same_json, metadata_of, status_of, with_metadata
+from .records import ids_owned, is_redacted, is_same_json, metadata_of, status_of, with_metadata
 from .requests import ById, Consolidate, Update
 from .scopes import Place, scope_shown
 from .writing import replacing, review_of, write_one
 
 _MOST_ATTEMPTS = 50
+_NOT_FOUND = {"status": "not_found"}
 
 
 async def _by_id(place: Place, asked: ById, change: Callable[[Json], Awaitable[Json]]) -> Json:
@@ -23,13 +26,13 @@ async def _by_id(place: Place, asked: ById, change: Callable[[Json], Awaitable[J
     while found := await with_id(place, asked.id):
         try:
             return await change(found)
-        except (MemoryNotFoundError, ScopeViolationError):
-            break
-        except ConflictUnresolvedError as error:
+        except MGPError as error:
+            if purging.is_out_of_reach(error):
+                break
             # It changed after it was read.
             if error.details.get("reason") != "if_match_failed" or (attempts := attempts + 1) == _MOST_ATTEMPTS:
                 raise
-    return {"status": "not_found"}
+    return _NOT_FOUND
 
 
 async def forget(place: Place, asked: ById) -> Json:
@@ -37,7 +40,17 @@ async def forget(place: Place, asked: ById) -> Json:
         await place.acting_on(found).caller.call(PURGE, memory_id=found["memory"]["memory_id"])
         return {"status": "forgotten"}
 
-    return await _by_id(place, asked, purge)
+    answer = await _by_id(place, asked, purge)
+    if answer == _NOT_FOUND and await _forget_unseen(place, asked.id):
+        return {"status": "forgotten"}
+    return answer
+
+
+async def _forget_unseen(place: Place, amp_id: str) -> bool:
+    """A scope does not see its own memory while that is held or deleted, or when policy hides its scope."""
+    memory_ids = ids_owned(place, amp_id)
+    earlier = await purging.purged_earlier(place.caller, memory_ids)
+    return bool({each for each in memory_ids if await purging.purge(place.caller, each)} - earlier)
 
 
 async def pin(place: Place, asked: ById) -> Json:
@@ -108,4 +121,5 @@ async def consolidate(place: Place, asked: Consolidate) -> Json:
         done = await place.caller.call(CONSOLIDATE, selection=place.selection(), promote_only=asked.depth == "light")
         changed = len(done["promoted"]) + len(done["merged"]) + len(done["expired"])
         processed, has_more = processed + changed, done["has_more"] and changed > 0
-    return {"status": "ok", "memories_processed": processed}
+    left = {"left_alone_count": done["left_alone_count"]} if done["left_alone_count"] else {}
+    return {"status": "ok", "memories_processed": processed, **left}

@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from memwarden import MGPError
 from memwarden.protocol import Json
 
+from ...governance.extensions import DEDUPE_KEY
 from ...governance.screening.credentials import may_hold_credential, without_credentials
-from ...ids import new_key
 from .errors import code_of
 from .finding import link_parents, with_memory_ids
-from .records import PRIVATE, as_memory, id_shown, is_same_json, metadata_of, source_of, timestamp, visibility
+from .records import PRIVATE, as_memory, id_shown, is_same_json, metadata_of, new_id, source_of, timestamp, visibility
 from .requests import BatchEncode, Encode, Entry, read
 from .scopes import Place, digest
+from .wording import message_of
 from .writing import Outcome, review_of, write_all, write_each
-
-DEDUPE_KEY = "mgp:dedupe_key"
 
 
 def dedupe_key(scope: Json, content: str) -> str:
@@ -56,11 +55,11 @@ def _as_row(answer: Outcome) -> Json:
     if not isinstance(answer, MGPError):
         return answer
     status = "invalid_request" if code_of(answer) == "invalid_request" else "backend_error"
-    return {"status": status, "message": answer.message}
+    return {"status": status, "message": message_of(answer)}
 
 
 def _proposed(place: Place, asked: Encode | Entry, now: int) -> Json:
-    return as_memory(place, f"mem_{new_key()}", timestamp(now), asked.content, asked.source, asked.metadata or {})
+    return as_memory(place, new_id(place), timestamp(now), asked.content, asked.source, asked.metadata or {})
 
 
 async def _store(place: Place, memories: Sequence[Json], forced: Sequence[bool]) -> list[Outcome]:

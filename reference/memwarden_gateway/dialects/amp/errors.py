@@ -3,6 +3,8 @@
 from memwarden import InvalidObjectError, MGPError, PolicyDeniedError, ScopeViolationError, UnsupportedCapabilityError
 from memwarden.protocol import Json
 
+from .wording import message_of
+
 RPC_CODES = {"invalid_request": -32602, "not_supported": -32002, "backend_error": -32000}
 _STATUSES = {"invalid_request": 400, "not_supported": 501, "backend_error": 500}
 # AMP has no code for these, and an HTTP client must be able to act on them.
@@ -17,7 +19,7 @@ def code_of(error: MGPError) -> str:
 
 
 def body_of(error: MGPError) -> Json:
-    body = {"amp_error_code": code_of(error), "message": error.message}
+    body = {"amp_error_code": code_of(error), "message": message_of(error)}
     if not isinstance(error, InvalidObjectError | UnsupportedCapabilityError):
         body["mgp_error_code"] = error.code
     if review_id := error.details.get("review_id"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 from memwarden import BackendError, PolicyDeniedError
 from memwarden.protocol import Json
@@ -9,11 +10,12 @@ from memwarden.protocol._finding import FIND
 
 from ...clock import format_time, parse_time
 from ...contract.problems import invalid
+from ..pages import every_result
 from .records import LABELS_OF_KINDS, METADATA, SOURCE, id_shown, imported_id, parents_of
 from .requests import LONGEST_IMPORTED_ID, Filters
 from .scopes import Place, extension_test, field_test
 
-ANY_STATUS = {"states": ["active", "expired"]}
+ANY_STATUS: Json = {"states": ["active", "expired"]}
 _BY_STATUS: dict[str | None, Json] = {
     None: {},
     "active": {"is_pinned": False},
@@ -56,17 +58,16 @@ async def whole_page(place: Place, **payload: object) -> Json:
     return page
 
 
+async def _in_any_status(place: Place, **narrowing: Any) -> list[Json]:
+    return await every_result(place.caller, **place.selection(), **ANY_STATUS, **narrowing)
+
+
 async def with_memory_ids(place: Place, memory_ids: Iterable[str]) -> dict[str, Json]:
     """Those that the scope matches, in any status."""
     ids, found = list(dict.fromkeys(memory_ids)), dict[str, Json]()
     for start in range(0, len(ids), _IDS_A_CALL):
-        asked = place.selection() | ANY_STATUS | {"memory_ids": ids[start : start + _IDS_A_CALL], "limit": _IDS_A_CALL}
-        token = None
-        while True:
-            page = await whole_page(place, **asked, pagination_token=token)
-            found |= {each["memory"]["memory_id"]: each for each in page["results"]}
-            if not (token := page.get("next_token")):
-                break
+        results = await _in_any_status(place, memory_ids=ids[start : start + _IDS_A_CALL])
+        found |= {each["memory"]["memory_id"]: each for each in results}
     return found
 
 
@@ -85,14 +86,11 @@ async def with_id(place: Place, amp_id: str) -> Json | None:
     if len(amp_id) > LONGEST_IMPORTED_ID or "\0" in amp_id:
         return None
     # It may have been imported into a narrower scope.
-    asked = (
-        place.selection() | ANY_STATUS | {"where": [field_test(["memory", "memory_id"], "contains", f"{amp_id}!amp")]}
-    )
     try:
-        page = await whole_page(place, **asked, limit=_IDS_A_CALL)
+        alike = await _in_any_status(place, where=[field_test(["memory", "memory_id"], "contains", f"{amp_id}!amp")])
     except PolicyDeniedError:
         return None  # The caller may look up ids but not list, and so can know of no such memory.
-    same = [each for each in page["results"] if id_shown(each["memory"]["memory_id"]) == amp_id]
+    same = [each for each in alike if id_shown(each["memory"]["memory_id"]) == amp_id]
     if len(same) > 1:
         raise invalid("id", "names memories in several narrower scopes. Give the whole scope of the one that is meant")
     return same[0] if same else None

@@ -11,12 +11,14 @@ from memwarden.protocol import Json
 from memwarden.protocol._endpoints import IMPORT
 
 from ...contract.problems import invalid
+from ...governance.extensions import PINNED
 from .changing import require_whole
 from .errors import OF_THE_CONNECTION, code_of
 from .finding import link_parents, with_memory_ids
-from .records import PINNED, PRIVATE, as_memory, imported_id, status_of, timestamp
+from .records import PRIVATE, as_memory, imported_id, status_of, timestamp
 from .requests import Import, Row, read
 from .scopes import Place, scope_shown
+from .wording import message_of
 from .writing import Outcome, attempt, is_archived, replacing, review_of, write_each
 
 MOST_LINES = 10_000
@@ -55,7 +57,7 @@ class _Tally:
 
     def answer(self, most_errors: int | None = None) -> Json:
         errors = [
-            {"line": number, "amp_error_code": code_of(error), "message": error.message}
+            {"line": number, "amp_error_code": code_of(error), "message": message_of(error)}
             for number, error in sorted(self.errors.items())[:most_errors]
         ]
         counts = {"imported": self.imported, "skipped": self.skipped, "failed": len(errors)}

@@ -7,14 +7,14 @@ from memwarden.protocol import Json
 
 from ...clock import format_time
 from ...contract.problems import invalid
-from .requests import Status
+from ...ids import new_key
+from .requests import LONGEST_IMPORTED_ID, Status
 from .scopes import SCOPE_DIGESTS, Place, digest, scope_shown
 
 FORMAT = "amp:format"
 SOURCE = "amp:source"
 METADATA = "amp:metadata"
 PRIVATE = "amp:private"
-PINNED = "memwarden:pinned"
 
 LARGEST_METADATA = 64 * 1024
 LABELS_OF_KINDS = {
@@ -33,6 +33,21 @@ _PROVENANCE = {
 }
 # It comes last and starts low in ASCII, so that memories sort as their AMP ids do.
 _SCOPE_MARK = re.compile(r"!amp[0-9a-f]{24}\Z")
+_ENCODED_ID = re.compile(r"mem_([0-9a-f]{32})[0-9a-f]{12}")
+
+
+def new_id(place: Place, key: str | None = None) -> str:
+    """Its end shows that it belongs to the scope, even when the memory cannot be read."""
+    key = key or new_key()
+    return f"mem_{key}{digest(key, place.scope, place.subject)[:12]}"
+
+
+def ids_owned(place: Place, amp_id: str) -> list[str]:
+    """The memory ids that `amp_id` can have in this very scope, and in no other."""
+    if len(amp_id) > LONGEST_IMPORTED_ID or "\0" in amp_id:
+        return []
+    is_encoded_here = (parts := _ENCODED_ID.fullmatch(amp_id)) and amp_id == new_id(place, parts[1])
+    return [*([amp_id] if is_encoded_here else []), imported_id(place, amp_id)]
 
 
 def imported_id(place: Place, amp_id: str) -> str:

@@ -1,7 +1,7 @@
 """What each verb takes. Types are strict, and null stands for a field that is left out."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, model_validator
 from pydantic_core import PydanticCustomError
@@ -44,12 +44,15 @@ Time: TypeAlias = Annotated[str, AfterValidator(_with_offset)]
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
 
+    _NEVER_NULL: ClassVar[tuple[str, ...]] = ()
+
     @model_validator(mode="before")
     @classmethod
     def _without_nulls(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             raise PydanticCustomError("object", "must be a JSON object")
-        return {name: value for name, value in given.items() if value is not None or name not in cls.model_fields}
+        optional = cls.model_fields.keys() - cls._NEVER_NULL
+        return {name: value for name, value in given.items() if value is not None or name not in optional}
 
 
 class ScopeKeys(Strict):
@@ -97,6 +100,8 @@ class Entry(Strict):
     source: KnownSource = "direct"
     force: bool = False
     metadata: Json | None = None
+
+    _NEVER_NULL = ("force",)
 
 
 class Encode(Scoped):

@@ -5,7 +5,7 @@ from typing import Any
 from memwarden import MGPError
 from memwarden.protocol import Json
 
-from ...mcp_server.tools import Frame, Tool, ToolSet, _schema_of
+from ...mcp_server.tools import Frame, Tool, ToolSet, schema_of
 from .errors import RPC_CODES, body_of
 from .verbs import VERBS, Verb
 
@@ -18,7 +18,7 @@ _MANIFEST = {"amp_conformance": "full", "amp_version": "1.2-draft", "amp.legacy_
 
 def _as_frame(error: MGPError) -> Frame:
     body = body_of(error)
-    return Frame(RPC_CODES[body["amp_error_code"]], error.message, body)
+    return Frame(RPC_CODES[body["amp_error_code"]], body["message"], body)
 
 
 def _inlined(schema: Any, definitions: Json) -> Any:
@@ -30,7 +30,7 @@ def _inlined(schema: Any, definitions: Json) -> Any:
 
 
 def _tool(verb: Verb, listed: str, accepted: str) -> Tool:
-    schema = _schema_of(verb.arguments)
+    schema = schema_of(verb.arguments)
     return Tool(
         name=f"amp{listed}{verb.name}",
         aliases=[f"amp{accepted}{verb.name}"],

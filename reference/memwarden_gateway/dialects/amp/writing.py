@@ -8,6 +8,7 @@ from memwarden._errors import error_from
 from memwarden.protocol import ErrorObject, Json
 from memwarden.protocol._endpoints import IMPORT, WRITE, WRITE_BATCH
 
+from ...governance.extensions import REVIEW_ID
 from ...mcp_server.memories import Memories
 
 Outcome: TypeAlias = Json | MGPError
@@ -17,7 +18,7 @@ _ITEMS_A_CALL = 100
 
 def review_of(written: Json) -> str | None:
     is_held = written.get("resolution") == "pending_review"
-    return written["memory"]["backend_ref"]["memwarden:review_id"] if is_held else None
+    return written["memory"]["backend_ref"][REVIEW_ID] if is_held else None
 
 
 def replacing(memory: Json, **conditions: str) -> Json:
