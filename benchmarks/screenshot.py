@@ -2,7 +2,6 @@
 
 import io
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -11,10 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
+
+from .browser import chromium
 
 PICTURE = Path(__file__).parents[1] / "docs" / "console.png"
-_OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 @contextmanager
@@ -27,9 +27,8 @@ def demo_in_browser() -> Iterator[Page]:
             link = next(found[0] for line in demo.stdout if (found := re.search(r"http://\S+/sign-in#[\w.-]+", line)))
             # A full pipe would stop the gateway.
             threading.Thread(target=demo.stdout.read, daemon=True).start()
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_OFFLINE)
-                page = browser.new_page(viewport={"width": 1280, "height": 770}, color_scheme="dark")
+            with chromium() as browser:
+                page = browser.new_page(viewport={"width": 1360, "height": 800}, color_scheme="dark")
                 page.goto(link)
                 page.wait_for_selector(".sidebar")
                 yield page
