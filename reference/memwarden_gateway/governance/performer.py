@@ -12,6 +12,7 @@ import structlog
 
 from memwarden import MGPError
 from memwarden_adapters.router import backend_error
+from memwarden_adapters.sql.session import Session
 
 from ..ledger.checks import Check
 from ..ledger.commits import Change, Stale
@@ -71,13 +72,7 @@ class Performer:
             await content.abandon(op.pending)
             raise
         except Exception as error:
-            failure = error if isinstance(error, MGPError) else internal_error(error)
-            try:
-                # A refusal rests on the same reads as a change would. If they are stale, so is it.
-                await self._record_failure(op, failure, op.pending.change.checks)
-            finally:
-                await content.abandon(op.pending)
-            raise failure from None
+            await self._fail_unless_stored(op, error if isinstance(error, MGPError) else internal_error(error))
         # These refer back to the operation, which would otherwise wait for the garbage collector.
         del op.pending.change.checks[:], op.pending.change.steps[:]
         if op.refusal:
@@ -87,6 +82,27 @@ class Performer:
         if op.pending.removals:
             await content.debts.pay(op.pending.removals)
         return result
+
+    async def _fail_unless_stored(self, op: Operation, failure: MGPError) -> None:
+        """A commit can succeed and still be reported as failed. Starting over would take it for another's work."""
+        change, is_stored = op.pending.change, False
+
+        def is_absent(session: Session) -> bool:
+            nonlocal is_stored
+            is_stored = change.last_appended is not None and change.last_appended.is_stored(session)
+            return not is_stored
+
+        try:
+            # A refusal rests on the same reads as a change would. If they are stale, so is it.
+            await self._record_failure(op, failure, [is_absent, *change.checks])
+        except Stale:
+            if is_stored:
+                return
+            raise
+        finally:
+            if not is_stored:
+                await self._services.content.abandon(op.pending)
+        raise failure from None
 
     async def _record_failure(self, op: Operation, error: MGPError, checks: Sequence[Check] = ()) -> None:
         """If this cannot be recorded either, the caller hears of that failure in place of its own."""

@@ -40,6 +40,8 @@ class Change:
     steps: list[Step] = field(default_factory=list)
     """Each is given the sequence number of the change's last event."""
     content_bytes: int = 0
+    last_appended: Appended | None = None
+    """Set by the committer. If the commit is reported as failed, this tells whether it got through."""
 
 
 @dataclass(slots=True)
@@ -153,8 +155,9 @@ class Committer:
                     continue
                 for event in change.events:
                     sequence, sealed = appender.append(change.tenant, event)
+                    change.last_appended = Appended(change.tenant, sequence, sealed)
                     if self._copy:
-                        for_sink.append(Appended(change.tenant, sequence, sealed))
+                        for_sink.append(change.last_appended)
                 for step in change.steps:
                     step(session, sequence)
             except Exception as error:

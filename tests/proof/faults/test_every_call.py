@@ -73,9 +73,9 @@ def test_a_crash_just_after_each_lasting_effect(bench_of, name):
     assert outcomes["applied"]
 
 
-@pytest.mark.parametrize(("adapter", "name"), [("sqlite", "merge"), ("sqlite", "import"), ("file", "write")])
+@pytest.mark.parametrize(("adapter", "name"), [("sqlite", "consolidation"), ("sqlite", "import"), ("file", "write")])
 def test_each_lasting_effect_reported_as_a_failure(bench_of, adapter, name):
-    # The gateway finds its own change when it goes to record the failure, and answers as it would a retry.
+    # The gateway finds its own change when it goes to record the failure, and answers as if there had been none.
     assert sweep(bench_of(adapter), name, lambda call: [AFTER] * call.has_lasting_effect)["acknowledged"]
 
 
