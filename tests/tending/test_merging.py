@@ -29,6 +29,14 @@ def test_the_canonical_stays_as_it_is_and_the_others_are_deleted_in_its_favour(a
     assert merge(ana, kept.id, *losers).refusal == (409, "memory_deleted")
 
 
+def test_a_purge_of_the_survivor_leaves_no_copy_of_its_words(gateway, ana):
+    kept, copy, other = (ana.write(text).id for text in ("numbatjuice", "numbatjuice", "something else"))
+    merge(ana, kept, copy, other)
+    ana.end("purge", kept)
+    assert (ana.get(copy).status, ana.state(other)) == (404, "deleted")
+    eventually(lambda: not gateway.files_holding("numbatjuice"))
+
+
 def test_the_most_confident_survives_and_the_older_wins_a_tie(ana):
     low, newer, unstated = ana.write(confidence=0.2).id, ana.write(confidence=0.9).id, ana.write().id
     older = ana.write(confidence=0.9, created_at="2029-01-01T00:00:00Z").id

@@ -52,6 +52,9 @@ async def merge(op: Operation, payload: MergePayload) -> MergeResult:
         _require_same_owner(survivor, loser)
         await retire(op, loser, survivor.memory_id)
         op.record_side_effect(action="delete", target=loser.memory_id, links=op.event.links[-1:])
+        if loser.statement_hash == survivor.statement_hash and payload.strategy != "merge_content":
+            # As in consolidation, a purge of the survivor must leave no second copy of its words.
+            op.link(loser.memory_id, "derived_from", survivor.memory_id)
     inherited = await _inherited(op, survivor, entries)
     if payload.strategy == "merge_content":
         sources = [Version(loser, await op.load(loser)) for loser in losers]
