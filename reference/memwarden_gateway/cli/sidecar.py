@@ -81,6 +81,12 @@ def sidecar(
         app = create_app(bridge, fixed, routes=routes, lifespan=lifespan, allow_network=allow_unauthenticated_network)
         warn(f"The sidecar is listening on {httpx.URL(scheme='http', host=host, port=listener.getsockname()[1])}")
         config = uvicorn.Config(
-            app, http=Connection, log_level="warning", access_log=False, proxy_headers=False, server_header=False
+            app,
+            http=Connection,
+            ws="none",
+            log_level="warning",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
         )
         uvicorn.Server(config).run([listener])

@@ -50,7 +50,7 @@ async def _serve(
         try:
             async with (
                 stdio_server(requests, anyio.wrap_file(protocol)) as streams,
-                answering_all(*streams, settings.max_requests) as (reading, writing),
+                answering_all(streams[0], streams[1], settings.max_requests) as (reading, writing),
             ):
                 requests.turn_away = partial(_turn_away, chosen.as_frame, streams[1])
                 await server.run(reading, writing, server.create_initialization_options())
