@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections import defaultdict
 from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -113,15 +114,17 @@ class Trial:
 
     def _settle(self, unless=lambda: False):
         """Lets time pass until the gateway has done by itself all that it owes."""
-        gateway, passed = self._gateway, 0
+        gateway, steps = self._gateway, cycle([3, 3, _LEASES_LAPSE_SECONDS])
+        task_runner = gateway.gateway.close.__self__
+
+        async def pass_time():
+            # A call to a backend has a deadline, so it never outlasts its intent's lease.
+            if not task_runner._running:
+                gateway.clock.advance(next(steps))
+                gateway.gateway.services.work_owed.set()
 
         def is_idle():
-            nonlocal passed
-            if unless() or not self._books.unfinished():
-                return True
-            gateway.clock.advance(3 if (passed := passed + 1) % 3 else _LEASES_LAPSE_SECONDS)
-            gateway._loop.call_soon_threadsafe(gateway.gateway.services.work_owed.set)
-            return False
+            return unless() or not self._books.unfinished() or gateway.run(pass_time())
 
         eventually(is_idle, seconds=60)
 
