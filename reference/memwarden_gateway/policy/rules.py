@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_PIECES = re.compile(r'//[^\n]*|"(?:[^"\\]|\\.)*+"|\s+|[^\s";/]+|.', re.DOTALL)
+# Python takes four separators for white space that Cedar does not.
+_PIECES = re.compile(r'(?P<blank>//[^\r\n]*|[^\S\x1c-\x1f]+)|"(?:[^"\\]|\\.)*+"|[^\s";/]+|.', re.DOTALL)
 
 
 class Rule(NamedTuple):
@@ -20,7 +21,7 @@ def split_rules(text: str) -> dict[str, Rule]:
 def _rules(text: str) -> Iterator[Rule]:
     start, line, first_line = None, 1, 1
     for piece in _PIECES.finditer(text):
-        if start is None and not (piece[0].isspace() or piece[0].startswith("//")):
+        if start is None and not piece["blank"]:
             start, first_line = piece.start(), line
         if piece[0] == ";":
             yield Rule(first_line, text[start : piece.end()])

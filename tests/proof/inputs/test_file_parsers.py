@@ -91,6 +91,12 @@ def test_policies(fuzz):
             assert str(error).startswith(("the rule at line", "it has no permit rule"))
 
 
+def test_rules_are_divided_where_cedar_divides_them():
+    assert len(CedarPolicy(POLICY.replace("\n", "\r")).rules) == 2
+    with pytest.raises(InvalidPolicy, match="the rule at line 5"):
+        CedarPolicy(POLICY + "\x1c")
+
+
 def test_state_machines(fuzz):
     @fuzz.documents({"door": MACHINE}, examples=50)
     def _(_, given):
