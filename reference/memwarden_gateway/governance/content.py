@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
@@ -202,9 +201,14 @@ class ContentStore:
                     owed.put(session, claimed[-1])
             return claimed
 
-        if pending.intents:
-            with suppress(BackendError):
-                await self.debts.pay(await self._ledger.keep_books(claim))
+        if not pending.intents:
+            return
+        try:
+            await self.debts.pay(await self._ledger.keep_books(claim))
+        except BackendError:
+            # The reconciler may have given up on a record that came late. If no commit can name it, it is safe to go.
+            if pending.change.last_appended is None:
+                await self.debts.pay([intent._replace(is_removal=True) for intent in pending.intents.values()])
 
     async def _fetch(self, backend: str, home: str, entries: list[Entry], *, partly: bool) -> Mapping[str, str]:
         if backend == HOLDING or not (routing := self._router.routing):
