@@ -22,9 +22,9 @@ from .governance.gateway import Gateway
 from .governance.housekeeping import Housekeeper
 from .governance.key_sharing import sharing_admin_key
 from .governance.meaning.service import open_meaning
-from .governance.operation import Services
-from .governance.proof.background import keeping
+from .governance.proof.background import doing_chores
 from .governance.recall.shelves import Shelves
+from .governance.services import Services
 from .ledger.migrations import UnknownFormat
 from .ledger.sink import AuditSink
 from .ledger.store import DATABASE_FILE, Ledger
@@ -74,7 +74,7 @@ async def open_gateway(
         opened.push_async_callback(Housekeeper(services).stop)
         gateway = Gateway(services, keyring)
         opened.push_async_callback(gateway.close)
-        await opened.enter_async_context(keeping(services, gateway.performer))
+        await opened.enter_async_context(doing_chores(services, gateway.performer))
         yield gateway
 
 

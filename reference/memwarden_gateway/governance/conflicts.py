@@ -54,10 +54,14 @@ async def settle_conflicts(op: Operation, new: Version, *, is_new: bool) -> Vers
             await _close_window(op, entry, rival)
             continue
         _require_displaceable(op, entry, rival)
-        op.link(entry.memory_id, "supersedes", rival.memory_id)
-        op.record_side_effect(action="expire", target=rival.memory_id, links=op.event.links[-1:])
-        op.draft.put(rival._replace(state="expired", superseded_by=entry.memory_id))
+        supersede(op, entry, rival)
     return new
+
+
+def supersede(op: Operation, entry: Entry, rival: Entry) -> None:
+    op.link(entry.memory_id, "supersedes", rival.memory_id)
+    op.record_side_effect(action="expire", target=rival.memory_id, links=op.event.links[-1:])
+    op.draft.put(rival._replace(state="expired", superseded_by=entry.memory_id))
 
 
 def are_rivals(op: Operation, entry: Entry, other: Entry) -> bool:

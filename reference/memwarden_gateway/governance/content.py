@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from pydantic import ValidationError
-from pydantic_core import from_json
 
 from memwarden import BackendError, InvalidObjectError
-from memwarden.protocol import Json, Memory, WireModel
+from memwarden.protocol import Memory
 from memwarden_adapters import Record
 from memwarden_adapters.interface import Labels
 from memwarden_adapters.router import DEADLINE_SECONDS, HOLDING, Router, backend_error
@@ -20,14 +19,16 @@ from memwarden_adapters.sql.session import Session
 from ..clock import SECOND, Clock
 from ..ids import new_key
 from ..ledger import catalog, owed, vectors
-from ..ledger.catalog import Copy, Entry
+from ..ledger.catalog import Entry
 from ..ledger.commits import Change
 from ..ledger.owed import Debt
 from ..ledger.store import Ledger
 from .adoption.composing import whole_body
-from .debts import REMOVAL_RETRY, Debts, clear_debts, put_debts
+from .debts import REMOVAL_RETRY, Debts
 from .edges import with_edges
-from .views import searchable_text
+from .pending import Addition, Pending, home_of
+from .stored_form import decode
+from .texts import searchable_text
 from .zones import zone_of
 
 T = TypeVar("T")
@@ -35,27 +36,6 @@ T = TypeVar("T")
 # Longer than any call to a backend, so that an intent is overdue only when its writer has gone.
 _INTENT_LEASE = int(2 * DEADLINE_SECONDS * SECOND)
 _RECORDS_A_CALL = 500
-# More characters than this are analysed off the event loop.
-LIGHT_TEXT = 50_000
-
-
-class _StoredVersion(WireModel):
-    format: Literal[1]
-    memory: Memory
-
-
-def encode(memory: Memory) -> str:
-    return f'{{"format":1,"memory":{memory.__pydantic_serializer__.to_json(memory, exclude_unset=True).decode()}}}'
-
-
-def decode(body: str) -> Memory:
-    return _StoredVersion.model_validate_json(body).memory
-
-
-def wire_form(body: str) -> Json:
-    """`decode`, without the cost of a model. Only for a body whose hash has been checked."""
-    memory: Json = from_json(body)["memory"]
-    return memory
 
 
 def damaged(router: Router, entry: Entry) -> BackendError:
@@ -65,38 +45,7 @@ def damaged(router: Router, entry: Entry) -> BackendError:
     return error
 
 
-class Addition(NamedTuple):
-    backend: str
-    partition: str
-    memory: Memory
-    body: str
-    entry: Entry
-
-
 _StageVectors: TypeAlias = Callable[[Change, list[Addition]], Awaitable[Callable[[Session], None] | None]]
-
-
-@dataclass(slots=True)
-class Pending:
-    """A change, the content that it adds and discards, and the work outside its transaction that results."""
-
-    change: Change
-    additions: dict[str, Addition] = field(default_factory=dict)
-    """By key. The key stands in for the handle until a backend has given one."""
-    discards: list[tuple[str, Copy]] = field(default_factory=list)
-    intents: dict[str, Debt] = field(default_factory=dict)
-    removals: list[Debt] = field(default_factory=list)
-
-    def discard(self, entry: Entry, copy: Copy | None = None) -> None:
-        """Removes the entry's content, or another copy of it, if the change commits."""
-        backend, partition, handle = copy or Copy(entry.backend, entry.partition, entry.handle)
-        self.change.content_bytes += entry.size
-        if self.additions.pop(handle, None) is None:
-            self.discards.append((entry.memory_id, Copy(backend, home_of(backend, partition), handle)))
-
-    def as_placed(self, entry: Entry) -> Entry:
-        intent = self.intents.get(entry.handle)
-        return entry._replace(handle=intent.handle) if intent and intent.handle else entry
 
 
 class ContentStore:
@@ -198,7 +147,7 @@ class ContentStore:
                 entry = catalog.get(session, intent.tenant, intent.memory_id)
                 if entry is None or entry.handle != intent.handle:
                     claimed.append(intent._replace(is_removal=True))
-                    owed.put(session, claimed[-1])
+            owed.put(session, claimed)
             return claimed
 
         if not pending.intents:
@@ -249,7 +198,7 @@ class ContentStore:
                 Debt(tenant, record.key, record.memory_id, backend, record.partition, intended, None, False, due_at)
                 for record, intended in zip(batch, map(self._intended_handle, batch), strict=True)
             ]
-            await self._ledger.keep_books(partial(put_debts, debts=intents), scope=tenant)
+            await self._ledger.keep_books(partial(owed.put, debts=intents), scope=tenant)
             pending.intents |= {intent.key: intent for intent in intents}
             handles = await self._router.add(backend, batch)
             if len(handles) != len(batch):
@@ -259,9 +208,9 @@ class ContentStore:
             pending.intents |= {
                 each.key: each._replace(handle=handle) for each, handle in zip(intents, handles, strict=True)
             }
-        adopted = list(pending.intents.values())
-        pending.change.checks.append(lambda session: all(owed.is_unclaimed(session, intent) for intent in adopted))
-        return partial(clear_debts, debts=adopted)
+        placed = list(pending.intents.values())
+        pending.change.checks.append(lambda session: all(owed.is_unclaimed(session, intent) for intent in placed))
+        return partial(owed.clear, debts=placed)
 
     def _stage_discards(self, pending: Pending) -> Iterator[Callable[[Session], None]]:
         in_ledger: dict[tuple[SqlAdapter, str], list[str]] = defaultdict(list)
@@ -275,7 +224,7 @@ class ContentStore:
         for (adapter, home), handles in in_ledger.items():
             yield adapter.stage_remove(home, handles)
         if pending.removals:
-            yield partial(put_debts, debts=pending.removals)
+            yield partial(owed.put, debts=pending.removals)
 
     def _joined(self, backend: str) -> SqlAdapter | None:
         adapter = self._router.adapter(backend)
@@ -285,8 +234,3 @@ class ContentStore:
 def _labels(addition: Addition) -> Labels:
     entry = addition.entry
     return Labels(entry.tenant, entry.type, entry.sensitivity, zone_of(addition.memory))
-
-
-def home_of(backend: str, partition: str) -> str:
-    """The holding store may share tables with the serving backend, so its partitions have names of their own."""
-    return f"held-{partition}" if backend == HOLDING else partition

@@ -1,7 +1,7 @@
 """Carries out the removals owed to backends outside the ledger, and claims the intents of writers that have gone."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 from functools import partial
 
 from memwarden import BackendError
@@ -18,14 +18,6 @@ from ..ledger.store import Ledger
 
 REMOVAL_RETRY = 2 * SECOND
 _AT_A_TIME = 500
-
-
-def put_debts(session: Session, debts: Iterable[Debt]) -> None:
-    owed.put_many(session, debts)
-
-
-def clear_debts(session: Session, debts: Iterable[Debt]) -> None:
-    owed.clear(session, debts)
 
 
 def owe_scrub(session: Session) -> None:

@@ -14,7 +14,7 @@ from ..ledger.hashing import Hasher
 from . import reach
 from .extensions import CONFLICT_KEY, DEDUPE_KEY, SOURCE_PRIORITY
 from .operation import Operation
-from .views import prompt_text
+from .texts import prompt_text
 
 _LARGEST = 2**62
 _BINDING_FIELDS = {"session_bound": "session_id", "task_bound": "task_id"}

@@ -43,15 +43,18 @@ from .history import routes as history
 from .identity import Caller, Identity, unauthenticated
 from .importing import import_memories
 from .neighbors import neighbors
-from .operation import Handlers, Request, Services
+from .operation import Handlers
 from .overview import routes as overview
 from .pacing import next_stage
 from .procedures import routes as procedures
 from .proof import routes as proof
 from .purge import purge
+from .request import Request
+from .retention import routes as retention
 from .review import routes as review
 from .review.holding import held_if_needed
 from .search import search
+from .services import Services
 from .subjects import routes as subjects
 from .subjects.discretion import discreet
 from .task_polls import TaskPolls
@@ -88,6 +91,7 @@ _HANDLERS: Handlers = {
     **history.HANDLERS,
     **subjects.HANDLERS,
     **proof.HANDLERS,
+    **retention.HANDLERS,
     **overview.HANDLERS,
     **tending.HANDLERS,
     **procedures.HANDLERS,

@@ -3,9 +3,9 @@
 from memwarden.protocol import AccessDecision, GetPayload
 
 from . import reach
-from .content import wire_form
 from .operation import Operation
 from .pacing import next_stage
+from .stored_form import wire_form
 from .views import Rendered
 
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..ledger.catalog import Entry
-from .content import LIGHT_TEXT
 from .hops import Place, Way, ways_from
+from .pacing import LIGHT_TEXT
 from .search_space import Match, Route, SearchSpace
 from .walking import Walk
 

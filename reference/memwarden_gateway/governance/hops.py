@@ -13,7 +13,7 @@ from memwarden_adapters.text.stopwords import STOP_WORDS
 
 from ..ledger.catalog import Entry
 from .edges import Entity, Pointer, entities_of, entity_node, memory_node, pointers_of, target_node
-from .views import searchable_text
+from .texts import searchable_text
 
 # A text leads to the entities that it names within so many words of its start, in so many words each.
 _OPENING_WORDS = 100

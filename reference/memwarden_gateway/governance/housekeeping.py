@@ -13,7 +13,7 @@ from memwarden_adapters.sql.session import Session
 
 from ..ids import new_key
 from ..ledger import erasures, meta, retries
-from .operation import Services
+from .services import Services
 from .subjects.finishing import finish_overdue
 
 _IDLE_SECONDS = 1.0

@@ -6,7 +6,6 @@ from memwarden.protocol import Json, Memory, MergeHint
 
 from ..clock import parse_time
 from ..ledger.catalog import Entry
-from .content import encode
 from .describing import describe
 from .imported import Imported, redacted
 from .lifecycle import ACTIONS, ORDER, advance, require_endable
@@ -16,6 +15,7 @@ from .refusals import require_active
 from .replay import canonical_json
 from .saving import require_allowed, save
 from .screening.findings import Findings
+from .stored_form import encode
 from .versions import Version
 from .write import check_preconditions, find_existing, find_same_id, merge_into
 from .zones import without_zone
@@ -45,25 +45,39 @@ async def apply_item(op: Operation, item: Imported, hint: MergeHint) -> str:
         marked = {"backend_ref": {"policy_view": "metadata_only"}} if item.is_blank else {}
         incoming = Version(ended, item.memory.model_copy(update=marked))
     if entry is None:
-        if item.is_blank and item.state == "expired":
-            raise redacted()
-        _link_successor(op, item)
-        return (await (mirror(op, item, incoming, None) if is_mirror else save(op, "write", incoming, None))).memory_id
+        return (await _add(op, item, incoming, is_mirror=is_mirror)).memory_id
+    entry = await _update_content(op, item, incoming, entry, hint, is_mirror=is_mirror)
+    await _advance_state(op, item, entry)
+    return entry.memory_id
 
+
+async def _add(op: Operation, item: Imported, incoming: Version, *, is_mirror: bool) -> Entry:
+    if item.is_blank and item.state == "expired":
+        raise redacted()
+    _link_successor(op, item)
+    return await (mirror(op, item, incoming, None) if is_mirror else save(op, "write", incoming, None))
+
+
+async def _update_content(
+    op: Operation, item: Imported, incoming: Version, entry: Entry, hint: MergeHint, *, is_mirror: bool
+) -> Entry:
     is_back = is_mirror and is_restored(item, entry)
-    if not item.is_blank and (is_back or not await _is_identical(op, entry, item.memory)):
-        if is_mirror or (op.caller.is_privileged and item.state != "active" and await _is_blank(op, entry)):
-            entry = await mirror(op, item, incoming, entry)
-        else:
-            if (item.state, entry.state_at(op.now)) != ("expired", "expired"):
-                require_active(op, entry)
-            entry = (await merge_into(op, entry, incoming, hint)).entry
+    if item.is_blank or (not is_back and await _is_identical(op, entry, item.memory)):
+        return entry
+    if is_mirror or (op.caller.is_privileged and item.state != "active" and await _is_blank(op, entry)):
+        return await mirror(op, item, incoming, entry)
+    if (item.state, entry.state_at(op.now)) != ("expired", "expired"):
+        require_active(op, entry)
+    return (await merge_into(op, entry, incoming, hint)).entry
+
+
+async def _advance_state(op: Operation, item: Imported, entry: Entry) -> None:
+    assert item.state != "purged"
     if ORDER.index(item.state) > ORDER.index(entry.state_at(op.now)):
         require_endable(op, ACTIONS[item.state], entry)
         op.record_side_effect(action=ACTIONS[item.state], target=entry.memory_id, links=[])
         _link_successor(op, item)
         await advance(op, entry._replace(superseded_by=item.superseded_by or entry.superseded_by), item.state)
-    return entry.memory_id
 
 
 def _restore_links(op: Operation, memory: Memory, unseen: Sequence[str]) -> None:

@@ -15,10 +15,11 @@ from ..ledger.catalog import Entry
 from ..ledger.commits import Stale, Step
 from ..ledger.tasks import Item, TaskRow
 from . import reach
-from .content import decode, encode
 from .describing import Origin, describe
-from .operation import Operation, Services
+from .operation import Operation
 from .screening import storable
+from .services import Services
+from .stored_form import decode, encode
 
 # Only its labels are judged, so its session or task does not matter.
 _UNBOUND = Origin(bound_to="queued")

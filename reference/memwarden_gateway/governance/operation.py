@@ -1,8 +1,7 @@
 """One attempt at one operation: what it read, what it decided, and what it will commit."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import structlog
@@ -10,27 +9,25 @@ import structlog
 from memwarden import MGPError, PolicyDeniedError
 from memwarden.protocol import AccessDecision, Json, Link, Memory, Relation, View
 from memwarden.protocol._endpoint import Endpoint
-from memwarden_adapters.router import Router
 from memwarden_adapters.sql.session import Session
 
-from ..clock import Clock
 from ..ledger import catalog, lineage
 from ..ledger.catalog import Entry, HashColumn
 from ..ledger.checks import still_standing
 from ..ledger.commits import Change, Stale, Step
 from ..ledger.events import Event
 from ..ledger.shelved import Stamp
-from ..ledger.store import Ledger
-from ..policy import AccessRequest, PolicyHook, Question
+from ..policy import AccessRequest, Question
 from ..policy.cedar import MEMORY_LABELS
-from ..policy.hook import MemoryFacts, denial
-from ..settings import Settings
+from ..policy.hook import MemoryFacts, denial, in_force
 from . import reach
-from .content import ContentStore, Pending, damaged, decode
+from .content import damaged
 from .draft import Draft
-from .identity import ANONYMOUS, Caller
-from .meaning.service import Meaning
-from .recall.shelves import Shelves
+from .identity import ANONYMOUS
+from .pending import Pending
+from .request import Request
+from .services import Services
+from .stored_form import decode
 from .veil import veiled
 from .views import present, render
 
@@ -41,37 +38,7 @@ log = structlog.get_logger()
 REVIEW_REQUIRED = "review_required"
 
 _LIGHT_LOOKUP = 200
-_LAST_SEQUENCE = 2**62
 _UNDECIDED = denial("undecided", [])
-
-
-@dataclass(frozen=True)
-class Services:
-    settings: Settings
-    ledger: Ledger
-    router: Router
-    content: ContentStore
-    shelves: Shelves
-    policy: PolicyHook
-    clock: Clock
-    work_owed: asyncio.Event
-    """Set to have housekeeping run now."""
-    meaning: Meaning | None = None
-    followers: set["Operation"] = field(default_factory=set)
-    """The operations that are waiting for an audit event."""
-
-
-@dataclass(slots=True)
-class Request:
-    caller: Caller
-    endpoint: Endpoint[Any]
-    request_id: str
-    target: str
-    """The memory that it names, or a word for what it does."""
-    item: int | None = None
-    """The place in its batch, for one item of a batch."""
-    accepted_at: int = _LAST_SEQUENCE
-    """For a task's work, the audit event that accepted the task."""
 
 
 class RetryKey(NamedTuple):
@@ -104,7 +71,7 @@ class Operation:
         self.hasher = services.ledger.hasher
         self.now = services.clock()
         # A policy that is reloaded meanwhile must not judge half of the operation.
-        self.policy: PolicyHook = services.policy.current() if hasattr(services.policy, "current") else services.policy
+        self.policy = in_force(services.policy)
         self.pending = Pending(Change(self.tenant))
         self.is_hopeful = is_hopeful
         self.draft = Draft()

@@ -1,6 +1,9 @@
-"""Keeps concurrent requests in step."""
+"""How concurrent requests share the event loop."""
 
 import asyncio
+
+# More characters than this are analysed off the event loop.
+LIGHT_TEXT = 50_000
 
 
 async def next_stage() -> None:

@@ -17,7 +17,9 @@ from memwarden_adapters.sql.session import Session
 from ..ledger.checks import Check
 from ..ledger.commits import Change, Stale
 from ..policy.hook import denial
-from .operation import Operation, Request, Services
+from .operation import Operation
+from .request import Request
+from .services import Services
 
 T = TypeVar("T")
 Work: TypeAlias = Callable[[Operation], Awaitable[T]]

@@ -10,8 +10,9 @@ from ..clock import parse_time
 from ..ledger import removal_times
 from ..ledger.naming import Name
 from ..ledger.store import Ledger
-from .operation import Operation, Request
+from .operation import Operation
 from .refusals import conflict
+from .request import Request
 from .subjects.discretion import speak_of, without_name
 
 _QUEUED = "memwarden:queued"

@@ -1,4 +1,4 @@
-"""The errors that more than one operation gives."""
+"""The refusals that more than one operation gives, and their grounds."""
 
 from memwarden import BackendError, ConflictUnresolvedError
 from memwarden_adapters.router import backend_error
@@ -16,6 +16,11 @@ def conflict(reason: str, message: str, entry: Entry | None = None) -> ConflictU
 def require_active(op: Operation, entry: Entry) -> None:
     if (state := entry.state_at(op.now)) != "active":
         raise conflict(f"memory_{state}", f"The memory is {state}, and cannot be changed or revived.", entry)
+
+
+def require_whole_tenant(op: Operation) -> None:
+    op.event.is_for_subject = False
+    op.require("read_audit")
 
 
 def needs_review(op: Operation, entry: Entry) -> bool:

@@ -11,15 +11,17 @@ from memwarden_adapters.routing.copies import Unreachable
 from memwarden_adapters.text.analysis import Clause, words_among
 
 from ..ledger.catalog import Entry
-from .content import LIGHT_TEXT, damaged, wire_form
+from .content import damaged
 from .criteria import Criteria, read_criteria
 from .matching import Finder, score_kind_of
 from .operation import Operation
-from .pacing import next_stage
+from .pacing import LIGHT_TEXT, next_stage
 from .recall.explaining import explain
 from .search_space import Match
+from .stored_form import wire_form
+from .texts import searchable_text
 from .tokens import make_token, read_token, short_hash
-from .views import Rendered, searchable_text
+from .views import Rendered
 
 _EXPLANATIONS = {
     "masked": "Result masked due to policy.",

@@ -10,13 +10,16 @@ from memwarden.protocol import CancelTaskRequest, TaskReply, TaskRequest
 from memwarden.protocol._endpoint import Endpoint
 
 from ..ledger import tasks
+from ..ledger.commits import HEAVY
 from ..ledger.tasks import TaskRow
 from .access.permissions import route_refusal
 from .identity import Caller, Identity, no_context
 from .import_queue import ImportQueue
-from .operation import Operation, Request, Services
+from .operation import Operation
 from .performer import Performer
-from .task_runner import QUEUE_BYTES, TaskRunner
+from .request import Request
+from .services import Services
+from .task_runner import TaskRunner
 from .task_steps import finished, is_creator, report, request_of
 
 _WAIT_SECONDS = 1.0
@@ -98,7 +101,7 @@ class TaskPolls:
 def _cancel(op: Operation, task: TaskRow, reason: str | None) -> TaskRow:
     cancelled, queue = finished(task, "cancelled", op.now)._replace(message=reason), ImportQueue(op.services)
     op.pending.change.checks.append(lambda session: tasks.is_as_seen(session, task))
-    op.pending.change.content_bytes += QUEUE_BYTES
+    op.pending.change.content_bytes += HEAVY
     op.on_commit(lambda session, _: queue.drop_rest(session, task))
     op.on_commit(lambda session, _: tasks.put(session, cancelled))
     return cancelled

@@ -10,12 +10,12 @@ from memwarden_adapters.sql.session import Session
 from ..clock import SECOND
 from ..ids import new_key
 from ..ledger import tasks
-from ..ledger.commits import Change, Stale
+from ..ledger.commits import HEAVY, Change, Stale
 from ..ledger.tasks import TaskRow
 from . import task_steps
 from .import_queue import ImportQueue
-from .operation import Services
 from .performer import Performer, Withdrawn
+from .services import Services
 
 _LEASE = 5 * SECOND
 _RENEW_EVERY_SECONDS = 1.0
@@ -23,8 +23,6 @@ _RETRY_AFTER = 2 * SECOND
 _LOOK_EVERY_SECONDS = 0.25
 _MOST_AT_ONCE = 4
 _SWEEP_BATCH = 20
-# Enough to send the commit off the event loop.
-QUEUE_BYTES = 10**9
 
 
 class TaskRunner:
@@ -63,7 +61,7 @@ class TaskRunner:
             lambda session: (tasks.due(session, now, 8 * _MOST_AT_ONCE), tasks.expired(session, now, _SWEEP_BATCH))
         )
         for task in expired:
-            await self._ledger.commit(Change(task.tenant, steps=[partial(self._drop, task)], content_bytes=QUEUE_BYTES))
+            await self._ledger.commit(Change(task.tenant, steps=[partial(self._drop, task)], content_bytes=HEAVY))
         for task in due:
             if task.expires_at > now:
                 self.start(task)
@@ -118,7 +116,7 @@ class TaskRunner:
                 lambda session, _: self._queue.drop_rest(session, task),
                 lambda session, _: tasks.put(session, failed),
             ],
-            content_bytes=QUEUE_BYTES,
+            content_bytes=HEAVY,
         )
         await self._ledger.commit(change)
 

@@ -19,9 +19,10 @@ from .identity import Caller, Identity
 from .import_queue import ImportQueue
 from .import_replay import earlier_import, import_key, remember_import
 from .importing import apply_import, cancelling_before_purges, check_hint
-from .operation import Operation, Request
+from .operation import Operation
 from .performer import Withdrawn
 from .refusals import purge_incomplete
+from .request import Request
 from .screening import storable_hint
 
 # Long enough for a cancel that is sent at once to win.

@@ -18,6 +18,16 @@ def read_token(op: Operation, query: str, token: str, field: str = "pagination_t
     return state
 
 
+def token_at(op: Operation, place: str | None, query: str = "") -> str | None:
+    """`make_token` for a place that may be any text. There is no token where there is no further page."""
+    return None if place is None else make_token(op, query, base64.urlsafe_b64encode(place.encode()).decode())
+
+
+def place_in(op: Operation, token: str | None, query: str = "") -> str:
+    """What `token_at` was given, or nothing for the first page."""
+    return base64.urlsafe_b64decode(read_token(op, query, token)).decode() if token else ""
+
+
 def short_hash(op: Operation, memory_id: str) -> str:
     return base64.urlsafe_b64encode(op.hasher.digest("seen", memory_id)[:6]).decode()
 

@@ -9,9 +9,9 @@ from ..clock import SECOND, format_time, parse_time
 from ..contract.problems import over_limit
 from ..ledger import catalog, marks
 from ..ledger.catalog import Entry
-from .content import encode
 from .extensions import marks_in
 from .operation import Operation
+from .stored_form import encode
 from .zones import in_its_zone, require_same_routing, zone_of
 
 

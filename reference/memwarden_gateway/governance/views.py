@@ -1,7 +1,5 @@
 """The one function that turns a stored memory and a decision into what a caller sees."""
 
-import json
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pydantic import ConfigDict
@@ -10,6 +8,7 @@ from memwarden.protocol import AccessDecision, Json, Memory, ReturnMode, View, W
 
 from ..ledger.catalog import Entry
 from .extensions import DATA_ZONE, SCREENED, SCREENED_FIELDS, SUPERSEDED_BY
+from .texts import prompt_text, text_at
 
 MASK = "***"
 # An allow-list, so that a field added to MGP later starts out hidden.
@@ -60,7 +59,7 @@ def render(
     reason = decision.reason_code
     if state != "active" and not (if_expired if state == "expired" else if_withdrawn):
         mode, reason = "metadata_only", f"memory_{state}"
-    if mode == "summary" and not _text(memory["content"], "summary"):
+    if mode == "summary" and not text_at(memory["content"], "summary"):
         mode = "metadata_only"
 
     place = {"tenant_id": entry.tenant, "adapter": adapter, "mgp_state": state}
@@ -92,31 +91,6 @@ def render(
         redaction["explanation"] = _CREDENTIALS_REPLACED
     text = prompt_text(shown["content"])
     return {"memory": shown, "return_mode": mode, "redaction_info": redaction, "consumable_text": text}
-
-
-def prompt_text(content: Json) -> str:
-    for name in ("statement", "summary", "preference", "fact"):
-        if text := _text(content, name):
-            return text
-    return json.dumps(content, ensure_ascii=False, sort_keys=True)
-
-
-def searchable_text(content: Json) -> str:
-    """Every string value, and no key."""
-    return "\n".join(_strings(content.values()))
-
-
-def _strings(values: Iterable[Any]) -> Iterator[str]:
-    for value in values:
-        if isinstance(value, str):
-            yield value
-        elif isinstance(value, dict | list):
-            yield from _strings(value.values() if isinstance(value, dict) else value)
-
-
-def _text(content: Json, name: str) -> str | None:
-    value = content.get(name)
-    return value if isinstance(value, str) and value.strip() else None
 
 
 def _reduced_content(memory_type: str, content: Json, mode: ReturnMode) -> Json:

@@ -8,8 +8,8 @@ from memwarden.protocol import AccessDecision, Memory
 from memwarden_adapters import Anchor, Hit
 
 from ..ledger.catalog import Entry
-from .content import LIGHT_TEXT
 from .hops import Edge, Place, Way
+from .pacing import LIGHT_TEXT
 from .search_space import SearchSpace
 from .views import present
 

@@ -23,6 +23,8 @@ Step: TypeAlias = Callable[[Session, int], object]
 _LARGEST_GROUP = 500
 # A group that moves more content than this is applied off the event loop.
 _LIGHT_GROUP_BYTES = 100_000
+HEAVY = 10**9
+"""The `content_bytes` of a change that may be large, and whose size is not known beforehand."""
 
 
 class Stale(Exception):

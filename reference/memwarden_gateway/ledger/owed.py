@@ -1,7 +1,7 @@
 """Work owed to backends outside the ledger's transaction.
 
-An intent says that a record may be about to appear, and the commit that adopts the record consumes it. Turning an
-intent into a removal claims it, which makes a late commit fail. So nothing acknowledged is ever cleaned away.
+An intent says that a record may be about to appear, and the commit that points to it consumes the intent. Turning
+one into a removal claims it, which makes a late commit fail. So nothing acknowledged is ever cleaned away.
 """
 
 from collections.abc import Iterable
@@ -54,7 +54,7 @@ _CLAIM_FOR_ERASURE = Statement(
     .where(_OF_TENANT, or_(among(owed.c.memory_id, "ids"), owed.c.partition == bindparam("home")))
     .values(is_removal=true(), purge_of=bindparam("erasure"), memory_id=literal_column("''"))
 )
-_ADOPT_FOR_ERASURE = Statement(
+_TAKE_OVER_PURGES = Statement(
     update(owed).where(_OF_TENANT, among(owed.c.purge_of, "ids")).values(purge_of=bindparam("erasure"))
 )
 _FOR_ERASURE = (_OF_TENANT, owed.c.purge_of == bindparam("erasure"))
@@ -64,12 +64,8 @@ _OF_ERASURE = Statement(
 _COUNT_OF_ERASURE = Statement(select(owed.c.backend, func.count()).where(*_FOR_ERASURE).group_by(owed.c.backend))
 
 
-def put_many(session: Session, debts: Iterable[Debt]) -> None:
+def put(session: Session, debts: Iterable[Debt]) -> None:
     session.run_many(_PUT, debts)
-
-
-def put(session: Session, debt: Debt) -> None:
-    session.run(_PUT, **debt._asdict())
 
 
 def is_unclaimed(session: Session, debt: Debt) -> bool:
@@ -106,7 +102,7 @@ def claim_for_erasure(session: Session, tenant: str, ids: Iterable[str], partiti
     """Takes over what is owed for these memories, and any write to the subject's partition that is under way."""
     listed = session.listed(ids)
     session.run(_CLAIM_FOR_ERASURE, of_tenant=tenant, ids=listed, home=partition, erasure=handle)
-    session.run(_ADOPT_FOR_ERASURE, of_tenant=tenant, ids=listed, erasure=handle)
+    session.run(_TAKE_OVER_PURGES, of_tenant=tenant, ids=listed, erasure=handle)
 
 
 def of_erasure(session: Session, tenant: str, handle: str, after: str, limit: int) -> list[Debt]:

@@ -70,6 +70,10 @@ class Item(NamedTuple):
     def is_in_force(self) -> bool:
         return self.outcome != "skipped" and self.undo is None
 
+    @property
+    def is_hiding(self) -> bool:
+        return self.outcome == "quarantined" and self.undo is None
+
 
 _r, _i = recoveries.c, items.c
 _RECOVERIES = select(recoveries).where(*matching(recoveries, "tenant"))

@@ -62,3 +62,9 @@ class PolicyHook(Protocol):
 
 def denial(reason: str, rules: list[str]) -> AccessDecision:
     return AccessDecision(decision="deny", reason_code=reason, applied_rules=rules, return_mode="metadata_only")
+
+
+def in_force(policy: PolicyHook) -> PolicyHook:
+    """The policy as it is now. One that is reloaded meanwhile leaves this one as it was."""
+    current: PolicyHook = policy.current() if hasattr(policy, "current") else policy
+    return current

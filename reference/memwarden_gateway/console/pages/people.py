@@ -16,7 +16,7 @@ from memwarden.protocol._subjects import ERASE_SUBJECT, EXPORT_SUBJECT, LIST_HOL
 
 from ... import handouts
 from ...contract.problems import invalid
-from ...governance.views import prompt_text
+from ...governance.texts import prompt_text
 from ..lasting import JSON_LINES, LARGEST_PAGE, pages, streamed
 from ..registry import Page
 from ..rendering import url

@@ -11,7 +11,7 @@ from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._endpoint import Endpoint
 
 from ...governance.screening.instructions import has_planted_instruction
-from ...governance.views import searchable_text
+from ...governance.texts import searchable_text
 from .agent import Agent
 from .outcomes import Outcomes
 from .records import source_of

@@ -7,8 +7,9 @@ from memwarden import MGPError
 
 from ...ledger import api_keys, audit_log
 from ..identity import NOBODY, Caller, Identity, no_context
-from ..operation import Request, Services
 from ..performer import Performer
+from ..request import Request
+from ..services import Services
 from .limits import Allowances, limit_of, rate_limited
 
 

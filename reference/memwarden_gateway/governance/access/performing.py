@@ -8,8 +8,10 @@ from ...ledger import api_keys
 from ...ledger.checks import key_working
 from ...metrics import Metrics
 from ..identity import LAPSED_KEY, NOBODY, no_context, unauthenticated
-from ..operation import Operation, Request, Services
+from ..operation import Operation
 from ..performer import Performer, T, Work
+from ..request import Request
+from ..services import Services
 
 
 class WatchfulPerformer(Performer):

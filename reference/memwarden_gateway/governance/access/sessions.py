@@ -17,8 +17,10 @@ from ...ids import new_key
 from ...ledger import sign_ins
 from ...ledger.sign_ins import SignIn
 from ..identity import ADMIN, DEFAULT_TENANT, UNKNOWN, Caller, Identity, unauthenticated
-from ..operation import Operation, Request, Services
+from ..operation import Operation
 from ..performer import Performer
+from ..request import Request
+from ..services import Services
 from .door import Door
 from .keyring import Keyring
 

@@ -3,7 +3,6 @@
 It makes no intent and owes no removal, so however it fails, the reconciler has nothing to clean away.
 """
 
-import base64
 from collections import defaultdict
 from functools import partial
 
@@ -16,9 +15,9 @@ from memwarden_adapters.sql.session import Session
 
 from ...contract.problems import invalid
 from ...ledger import adoptions
+from .. import tokens
 from ..operation import Operation
 from ..replay import canonical_json
-from ..tokens import make_token, read_token
 from .judging import Candidate, Judge
 
 _DEFAULT_LIMIT = 100
@@ -36,7 +35,7 @@ async def adopt(op: Operation, query: AdoptionQuery) -> AdoptionPage:
     op.event.backend = name
     asked = canonical_json({**query.to_wire(), "backend": name, "limit": None, "pagination_token": None})
     token = query.pagination_token
-    cursor = base64.urlsafe_b64decode(read_token(op, asked, token)).decode() if token else None
+    cursor = tokens.place_in(op, token, asked) if token else None
     page = await call_backend(name, member.foreign(cursor, op.page_size(query.limit or _DEFAULT_LIMIT)))
 
     items, candidates = await Judge(op, query, name).judge(page.records)
@@ -46,8 +45,7 @@ async def adopt(op: Operation, query: AdoptionQuery) -> AdoptionPage:
         for candidate in candidates:
             _settle(candidate.item, is_taken=op.draft.has_changed(candidate.entry.memory_id))
     op.event.result_count = len(candidates) if query.dry_run else len(op.event.written)
-    place = None if page.cursor is None else base64.urlsafe_b64encode(page.cursor.encode()).decode()
-    next_token = None if place is None else make_token(op, asked, place)
+    next_token = tokens.token_at(op, page.cursor, asked)
     return AdoptionPage(backend=name, items=items, listed=len(page.records), total=page.total, next_token=next_token)
 
 

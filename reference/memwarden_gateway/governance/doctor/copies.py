@@ -13,7 +13,7 @@ from ...ledger import catalog, inventory
 from ...ledger.catalog import Entry
 from ...ledger.inventory import Kept
 from ..adoption.composing import whole_body
-from ..content import home_of
+from ..pending import home_of
 from .visit import Visit
 
 # A hosted backend may fetch one record a request, and each call has a deadline.

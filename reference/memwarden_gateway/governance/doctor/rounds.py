@@ -1,6 +1,5 @@
 """The doctor operation: its stages in order, a page at a time."""
 
-import base64
 import time
 from collections.abc import Sequence
 from typing import Literal
@@ -11,8 +10,8 @@ from memwarden_adapters.adoption import Adoptable
 
 from ...ledger import inventory
 from ..operation import Operation
-from ..proof.paging import require_whole_tenant
-from ..tokens import make_token, read_token
+from ..refusals import require_whole_tenant
+from ..tokens import place_in, token_at
 from .copies import check_copies
 from .health import check_members, count_foreign
 from .strays import find_strays
@@ -41,7 +40,7 @@ async def doctor(op: Operation, query: DoctorQuery) -> DoctorPage:
     require_whole_tenant(op)
     place = _Place(stage="health")
     if token := query.pagination_token:
-        place = _Place.model_validate_json(base64.urlsafe_b64decode(read_token(op, "", token)))
+        place = _Place.model_validate_json(place_in(op, token))
     visit = Visit(op, op.page_size(query.limit or _DEFAULT_LIMIT), list(place.failing))
     deadline = time.monotonic() + _PAGE_SECONDS
     while place.stage != "done":
@@ -52,7 +51,7 @@ async def doctor(op: Operation, query: DoctorQuery) -> DoctorPage:
     op.event.result_count = len(visit.page.findings)
     if place.stage != "done":
         state = place.model_copy(update={"failing": visit.failing}).model_dump_json()
-        visit.page.next_token = make_token(op, "", base64.urlsafe_b64encode(state.encode()).decode())
+        visit.page.next_token = token_at(op, state)
     return visit.page
 
 

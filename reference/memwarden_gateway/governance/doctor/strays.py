@@ -8,7 +8,7 @@ from memwarden_adapters import Stored
 from memwarden_adapters.sql.session import Session
 
 from ...ledger import inventory
-from ..content import wire_form
+from ..stored_form import wire_form
 from .visit import Visit
 
 

@@ -13,12 +13,12 @@ from ...contract.problems import invalid
 from ...ledger import catalog
 from ...ledger.catalog import Entry
 from .. import reach
-from ..content import wire_form
 from ..criteria import Criteria, read_criteria
 from ..matching import Finder
 from ..operation import Operation
 from ..search import page_of, partial_failure, within_size
 from ..search_space import Match
+from ..stored_form import wire_form
 from ..tokens import make_token, read_token
 from ..turns.searching import together, turns_around
 from ..views import Rendered

@@ -17,8 +17,8 @@ from ...ledger.marks import UNMARKED, Marks
 from ...ledger.recalls import Recalls
 from ...policy.cedar import MEMORY_LABELS
 from .. import reach
-from ..content import wire_form
 from ..operation import Operation
+from ..stored_form import wire_form
 from ..views import render
 from .field_tests import passes, require_well_formed, tests_of
 

@@ -8,7 +8,7 @@ from ..operation import Operation
 from ..refusals import can_end, conflict
 from ..saving import save
 from ..versions import Version, move_to_holding
-from .planning import is_hiding, skipped
+from .planning import skipped
 from .restoring import as_next_version, bring_back, earlier_version, has_lapsed, rivals_of
 from .steps import Batch
 
@@ -24,7 +24,7 @@ async def apply_item(batch: Batch, item: Item) -> None:
         return
     if item.outcome == "quarantined" and entry.state in ("revoked", "deleted"):
         # Where another recovery hides it, both do from now on, and the last to be undone brings it back.
-        other = next((each for each in records if is_hiding(each) and each.sequence == entry.sequence), None)
+        other = next((each for each in records if each.is_hiding and each.sequence == entry.sequence), None)
         shared = other and item._replace(earlier_state=other.earlier_state, sequence=other.sequence)
         batch.changed[item.memory_id] = shared or skipped(item, f"already_{entry.state}")
         return

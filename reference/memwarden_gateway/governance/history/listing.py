@@ -10,8 +10,8 @@ from ...clock import format_time
 from ...ledger.catalog import Entry
 from ...ledger.provenance import Stamp
 from .. import reach
-from ..content import encode
 from ..operation import Operation
+from ..stored_form import encode
 from ..tokens import make_token
 from .earlier import as_labelled, load_versions, quarantined_versions, stamps_before, view_of_version
 from .paging import page_size, position

@@ -21,7 +21,7 @@ async def plan(op: Operation, criteria: Criteria, recovery_id: str) -> list[Item
     displaced: list[Entry] = []
     async for ids in in_batches(op, taints):
         others = await op.read(partial(quarantine.items_about, tenant=op.tenant, ids=ids))
-        hidden = {(item.memory_id, item.sequence) for item in others if is_hiding(item)}
+        hidden = {(item.memory_id, item.sequence) for item in others if item.is_hiding}
         items += [
             _for_bad(op, taints[name], recovery_id, (name, taints[name].entry.sequence) in hidden) for name in ids
         ]
@@ -30,10 +30,6 @@ async def plan(op: Operation, criteria: Criteria, recovery_id: str) -> list[Item
     displaced.sort(key=lambda entry: (entry.stored_at, entry.first_sequence), reverse=True)
     items += [_for_displaced(op, entry, taints, recovery_id) for entry in displaced]
     return sorted(items, key=lambda item: _ORDER.index(item.outcome))
-
-
-def is_hiding(item: Item) -> bool:
-    return item.is_in_force and item.outcome == "quarantined"
 
 
 def skipped(item: Item, reason: str) -> Item:

@@ -11,14 +11,15 @@ from memwarden_adapters.router import HOLDING
 from ...ledger import quarantine
 from ...ledger.catalog import Entry
 from .. import reach
-from ..conflicts import are_rivals
-from ..content import damaged, encode
+from ..conflicts import are_rivals, supersede
+from ..content import damaged
 from ..describing import Origin, describe
 from ..operation import Operation
 from ..refusals import conflict, require_active
 from ..replay import first_answer, remember_answer, retry_key
 from ..saving import require_allowed, save
 from ..screening import screen
+from ..stored_form import encode
 from ..versions import Version, next_updated_at
 from .earlier import as_labelled, load_versions, quarantined_versions, stamps_before, view_of_version
 
@@ -107,12 +108,6 @@ async def rivals_of(op: Operation, entry: Entry) -> list[Entry]:
     return [other for other in await op.active_by("slot_hash", entry.slot_hash) if are_rivals(op, entry, other)]
 
 
-def supersede(op: Operation, entry: Entry, rival: Entry) -> None:
-    op.link(entry.memory_id, "supersedes", rival.memory_id)
-    op.record_side_effect(action="expire", target=rival.memory_id, links=op.event.links[-1:])
-    op.draft.put(rival._replace(state="expired", superseded_by=entry.memory_id))
-
-
 def bring_back(op: Operation, version: Version) -> Entry:
     """Drafts an active or expired entry, and returns its content to the serving backend."""
     entry, memory = version
@@ -134,9 +129,7 @@ async def _release(op: Operation, entry: Entry) -> None:
     """Whoever reinstates a quarantined memory as it stands has overruled the recovery."""
     items = await op.rely_on(partial(quarantine.items_about, tenant=op.tenant, ids=[entry.memory_id]))
     released: Iterable[quarantine.Item] = [
-        item._replace(undo=quarantine.RESTORED)
-        for item in items
-        if item.is_in_force and item.outcome == "quarantined" and item.last_bad == entry.version
+        item._replace(undo=quarantine.RESTORED) for item in items if item.is_hiding and item.last_bad == entry.version
     ]
     op.on_commit(lambda session, _: quarantine.put_items(session, released))
 

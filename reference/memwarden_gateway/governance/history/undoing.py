@@ -8,14 +8,14 @@ from memwarden.protocol._history import NotRestored, UndoRecoveryPayload, UndoRe
 from ...ledger import mentions, quarantine
 from ...ledger.catalog import Entry
 from ...ledger.quarantine import PURGED, RESTORED, Item
+from ..conflicts import supersede
 from ..operation import Operation
 from ..refusals import can_end
 from ..versions import Version
 from .applying import save_again
 from .paging import in_batches
-from .planning import is_hiding
 from .recovering import existing_recovery, items_of, set_status
-from .restoring import as_next_version, bring_back, earlier_version, rivals_of, supersede
+from .restoring import as_next_version, bring_back, earlier_version, rivals_of
 from .steps import Batch, require_recover, work_through
 
 # Versions give up their keys before quarantined memories return. What was reinstated gives way to both.
@@ -71,7 +71,7 @@ async def _undo_item(batch: Batch, item: Item, revoked: set[str]) -> None:
         result = "nothing_supersedes_it"
     elif item.memory_id in revoked:
         result = "revoked_since"
-    elif any(is_hiding(other) and other != item and other.sequence == item.sequence for other in records):
+    elif any(other.is_hiding and other != item and other.sequence == item.sequence for other in records):
         result = "in_another_recovery"
     elif memory is None:
         result = "damaged_record"

@@ -22,8 +22,9 @@ from ...ledger.catalog import Entry
 from ...ledger.store import Ledger
 from ...ledger.vectors import VectorRow
 from ...policy import PolicyHook
-from ..content import ContentStore, decode
-from ..views import searchable_text
+from ..content import ContentStore
+from ..stored_form import decode
+from ..texts import searchable_text
 from .model import Model
 
 _LOOK_EVERY_SECONDS = 1.0
@@ -32,6 +33,7 @@ _ROWS_A_PAGE = 500
 _MOST_WANTED = 500
 _LOG_EVERY_SECONDS = 10.0
 _REFUSED_FOR_SECONDS = 300
+_SCOPE = "indexing"
 
 log = structlog.get_logger()
 
@@ -83,7 +85,7 @@ class Indexer:
                     log.warning("indexing will try again", cause=type(error).__name__)
         finally:
             with suppress(BackendError):
-                await self._ledger.keep_books(partial(vector_progress.resign, owner=self._name), scope=__name__)
+                await self._ledger.keep_books(partial(vector_progress.resign, owner=self._name), scope=_SCOPE)
 
     def _basis(self, policy: PolicyHook) -> str:
         """What a new policy allows to be sent is found by a pass of its own."""
@@ -151,7 +153,7 @@ class Indexer:
         if not await self._ledger.read(may_lead):
             raise _Interrupted
         if now >= self._renew_at:
-            if not await self._ledger.keep_books(renew, scope=__name__):
+            if not await self._ledger.keep_books(renew, scope=_SCOPE):
                 raise _Interrupted
             self._renew_at = now + _LEASE // 10
 

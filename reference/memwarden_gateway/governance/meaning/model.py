@@ -13,6 +13,7 @@ from ...embedding.batching import Batcher
 from ...ledger.store import Ledger
 from ...ledger.vectors import StoredModel, VectorForm
 from ...policy import MemoryFacts, PolicyHook
+from ...policy.hook import in_force
 from ...settings import Settings
 from .sending import may_send
 
@@ -39,8 +40,7 @@ class Model:
 
     @property
     def policy(self) -> PolicyHook:
-        current: PolicyHook = self._policy.current() if hasattr(self._policy, "current") else self._policy
-        return current
+        return in_force(self._policy)
 
     def may_embed(self, policy: PolicyHook, tenant: str, memory: MemoryFacts) -> bool:
         return not self.is_remote or may_send(policy, tenant, memory)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import structlog
@@ -23,14 +23,12 @@ from ...policy.cedar import MEMORY_LABELS
 from ...policy.embedding import decides_sending
 from ...settings import Settings
 from ..content import ContentStore
+from ..operation import Operation
 from ..recall.shelf import Shelf
 from .indexer import Indexer
 from .model import Model
 from .pool import Pool
 from .writing import stage_vectors
-
-if TYPE_CHECKING:
-    from ..operation import Operation
 
 _BACKEND = "embedder"
 _LIGHT_READ = 200
@@ -50,7 +48,7 @@ class Meaning:
     def is_in_force(self) -> bool:
         return self._model.is_in_force
 
-    async def similarities(self, op: "Operation", query_text: str, shelves: Sequence[Shelf]) -> list[Vectors]:
+    async def similarities(self, op: Operation, query_text: str, shelves: Sequence[Shelf]) -> list[Vectors]:
         """For each shelf, each memory's cosine with the query: NaN where it has no vector. See `shortfall`."""
         if not self.is_in_force:
             message = "Another gateway changed this store's embedding model, so this search went by words alone."
@@ -68,7 +66,7 @@ class Meaning:
 
     def shortfall(
         self,
-        op: "Operation",
+        op: Operation,
         shelves: Sequence[Shelf],
         similarities: Sequence[Vectors],
         findable: Callable[[Sequence[NDArray[Any]]], NDArray[Any]],
@@ -80,7 +78,7 @@ class Meaning:
         message = "Some memories are not yet indexed by meaning, and were searched by their words alone."
         return backend_error(_BACKEND, "indexing", message, retryable=True)
 
-    async def _cosines(self, op: "Operation", shelf: Shelf, query: Vectors) -> Vectors:
+    async def _cosines(self, op: Operation, shelf: Shelf, query: Vectors) -> Vectors:
         model = self._model
         if schema := self._indexer.pgvector_schema:
             shelf.attached.pop(Pool, None)
@@ -96,7 +94,7 @@ class Meaning:
         pool: Pool = shelf.attached.get(Pool) or shelf.attached.setdefault(Pool, Pool(query.size))
         return await pool.cosines(shelf, query, load, partial(self._owed, op, shelf))
 
-    def _owed(self, op: "Operation", shelf: Shelf, lacking: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    def _owed(self, op: Operation, shelf: Shelf, lacking: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Of the memories that lack a vector, those that policy does not keep from the model."""
         if not (self._model.is_remote and lacking.any()):
             return lacking

@@ -11,8 +11,8 @@ from ...ledger import vectors
 from ...ledger.commits import Change, Stale
 from ...ledger.store import Ledger
 from ...ledger.vectors import VectorRow
-from ..content import Addition
-from ..views import searchable_text
+from ..pending import Addition
+from ..texts import searchable_text
 from .model import Model
 
 _LIGHT_CHECKS = 50

@@ -6,11 +6,9 @@ from ..mapping.drawing import draw_map
 from ..operation import Handlers
 from .counting import overview
 from .upkeep import upkeep
-from .verifying import verify
 
 HANDLERS: Handlers = {
     endpoints.OVERVIEW: overview,
     endpoints.UPKEEP: upkeep,
     endpoints.MAP: draw_map,
-    endpoints.AUDIT_VERIFY: verify,
 }

@@ -6,7 +6,7 @@ from memwarden.protocol._oversight import ChainProgress, ChainQuery
 
 from ...ledger.stepwise import check_stretch
 from ..operation import Operation
-from ..proof.paging import require_whole_tenant
+from ..refusals import require_whole_tenant
 from ..tokens import make_token, read_token
 
 

@@ -9,10 +9,10 @@ import structlog
 from ...clock import SECOND, Clock
 from ...settings import SettingsError
 from ...settings.periods import parse_length
-from ..operation import Services
 from ..performer import Performer
 from ..retention.rounds import Rounds
 from ..retention.schedule import Schedule
+from ..services import Services
 from ..tending.rounds import ConsolidationRounds
 from ..tending.scoring import scorer_at
 from .checkpoint_file import CheckpointFile
@@ -27,7 +27,7 @@ log = structlog.get_logger()
 
 
 @asynccontextmanager
-async def keeping(services: Services, performer: Performer) -> AsyncIterator[None]:
+async def doing_chores(services: Services, performer: Performer) -> AsyncIterator[None]:
     settings, stopping = services.settings, asyncio.Event()
     # A scorer that cannot be loaded stops the start.
     scorer_at(settings.consolidate_scorer)

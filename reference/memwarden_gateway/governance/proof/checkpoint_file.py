@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...ledger import checkpoints
 from ...ledger.sink import AuditSink
-from ..operation import Services
+from ..services import Services
 from .paging import every_head
 
 

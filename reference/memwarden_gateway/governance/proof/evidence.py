@@ -16,7 +16,8 @@ from memwarden.protocol._proof import (
 from ...contract.problems import invalid
 from ...ledger import audit_log, checkpoints
 from ..operation import Operation
-from .paging import place_in, require_whole_tenant, token_at
+from ..refusals import require_whole_tenant
+from ..tokens import place_in, token_at
 
 _DEFAULT_LIMIT = 500
 

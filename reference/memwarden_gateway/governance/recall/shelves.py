@@ -15,8 +15,10 @@ from ...ledger.catalog import Entry
 from ...ledger.shelved import Stamp
 from ...ledger.store import Ledger
 from ...settings import Settings
-from ..content import LIGHT_TEXT, ContentStore, wire_form
-from ..views import searchable_text
+from ..content import ContentStore
+from ..pacing import LIGHT_TEXT
+from ..stored_form import wire_form
+from ..texts import searchable_text
 from .shelf import Batch, Shelf, joined, labels_in_use
 
 _LIGHT_PARTITIONS = 64

@@ -4,7 +4,8 @@ from memwarden.protocol._proof import RetentionPage, RetentionQuery
 
 from ..operation import Operation
 from ..performer import Performer
-from ..proof.paging import place_in, require_whole_tenant, token_at
+from ..refusals import require_whole_tenant
+from ..tokens import place_in, token_at
 from .schedule import Schedule
 from .sweep import Sweep
 
@@ -14,7 +15,7 @@ _DEFAULT_LIMIT = 200
 async def sweep_now(op: Operation, query: RetentionQuery, *, is_dry_run: bool) -> RetentionPage:
     require_whole_tenant(op)
     services = op.services
-    limit = min(query.limit or _DEFAULT_LIMIT, services.settings.max_page_size)
+    limit = op.page_size(query.limit or _DEFAULT_LIMIT)
     sweep = Sweep(services, Performer(services), op.tenant, is_dry_run=is_dry_run)
     items, last = await sweep.page(place_in(op, query.pagination_token), limit)
     op.event.result_count = len(items)

@@ -5,9 +5,9 @@ from collections import Counter
 
 import structlog
 
-from ..operation import Services
 from ..performer import Performer
 from ..proof.paging import every_head
+from ..services import Services
 from .sweep import Sweep
 
 _BATCH = 200

@@ -15,11 +15,13 @@ from ...ledger import ages, quarantine
 from ...ledger.catalog import Entry
 from ..identity import Caller, Identity
 from ..lifecycle import advance
-from ..operation import Operation, Request, Services
+from ..operation import Operation
 from ..performer import Performer, Withdrawn
 from ..purge import destroy_with_derivatives
 from ..refusals import conflict
+from ..request import Request
 from ..saving import require_allowed
+from ..services import Services
 from .schedule import Due, Schedule
 
 _NAME = "memwarden-retention"
@@ -123,10 +125,7 @@ async def _carry_out(op: Operation, entry: Entry, due: Due) -> None:
     recovered = await op.rely_on(partial(quarantine.items_about, tenant=op.tenant, ids=ended))
     hidden_at = {name: each.sequence for name, each in (await op.entries(ended)).items()} if recovered else {}
     # A memory that has changed since it was quarantined is no longer that recovery's to restore.
-    if any(
-        item.is_in_force and item.outcome == "quarantined" and item.sequence == hidden_at[item.memory_id]
-        for item in recovered
-    ):
+    if any(item.is_hiding and item.sequence == hidden_at[item.memory_id] for item in recovered):
         raise conflict("quarantined", "A recovery can still restore this memory, or one derived from it.")
 
 

@@ -9,9 +9,10 @@ from ...ledger.reviews import ReviewRow
 from .. import reach
 from ..describing import describe
 from ..identity import Caller, Identity
-from ..operation import Operation, Request, RetryKey
+from ..operation import Operation, RetryKey
 from ..refusals import conflict, require_active
 from ..replay import remember_answer
+from ..request import Request
 from ..saving import SENSITIVITY_RANK, require_allowed, save
 from ..screening import screen
 from ..versions import Version, next_updated_at

@@ -15,11 +15,12 @@ from ...ledger.catalog import Entry
 from ...ledger.commits import Stale
 from ...ledger.reviews import ReviewRow
 from .. import reach
-from ..content import decode, encode
 from ..debts import owe_scrub
 from ..describing import Origin, describe
 from ..extensions import SCREENED
-from ..operation import Operation, Services
+from ..operation import Operation
+from ..services import Services
+from ..stored_form import decode, encode
 
 # It is only shown, so the session or task that it would be bound to does not matter.
 _ANY_BINDING = "held"

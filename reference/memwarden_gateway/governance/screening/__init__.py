@@ -3,7 +3,8 @@
 from memwarden.protocol import Memory, MergeHint
 
 from ...contract.problems import over_limit
-from ..operation import Operation, Services
+from ..operation import Operation
+from ..services import Services
 from .findings import Findings
 from .replacing import flattened, matchable_key, replace_credentials
 

@@ -10,7 +10,8 @@ from ...ledger.blanking import Eraser
 from ...ledger.hashing import Hasher
 from ...ledger.naming import Name
 from ..identity import Caller
-from ..operation import Operation, Request
+from ..operation import Operation
+from ..request import Request
 
 
 def speak_of(op: Operation, subject: Subject) -> Name:

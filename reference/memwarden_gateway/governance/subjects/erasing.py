@@ -11,13 +11,13 @@ from memwarden_adapters.sql.session import Session
 
 from ...ledger import audit_log, burial, erasures
 from ...ledger.blanking import Eraser
-from ...ledger.commits import Change, Stale
+from ...ledger.commits import HEAVY, Change, Stale
 from ...ledger.erasures import Erasure
 from ...ledger.legal_holds import HoldRow
 from ...ledger.naming import Name
 from ..operation import Operation
 from .discretion import speak_of
-from .finishing import HEAVY, LEASE, Work, added, finish
+from .finishing import LEASE, Work, added, finish
 from .holding import under_hold
 from .holdings import Holdings
 from .receipts import counts_of, report

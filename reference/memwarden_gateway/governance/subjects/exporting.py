@@ -1,6 +1,5 @@
 """The subject export: all that is held on a person, one kind after another, in pages."""
 
-import base64
 import json
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -21,14 +20,15 @@ from ...clock import format_time
 from ...ledger import audit_log, catalog, mentions, reviews, subject_rows
 from ...ledger.commits import Stale
 from ...ledger.naming import Name
-from ..content import damaged, decode
+from ..content import damaged
 from ..describing import Origin, describe
 from ..history.earlier import as_labelled, load_versions, view_of_version
 from ..import_queue import ImportQueue
 from ..operation import Operation
 from ..placeholders import for_damaged
 from ..review.held import HeldRequests, shown, summary_of
-from ..tokens import make_token, read_token
+from ..stored_form import decode
+from ..tokens import place_in, token_at
 from .discretion import speak_of
 
 # Given the position after which to go on, or None, it adds to the page. It returns the next position if it has more.
@@ -43,8 +43,7 @@ async def export_subject(op: Operation, query: SubjectExportQuery) -> SubjectExp
     name = speak_of(op, query.subject)
     decision, asked = op.require("subject_access"), name.handle + (query.only or "")
     if query.pagination_token:
-        state = read_token(op, asked, query.pagination_token)
-        until, first, after = json.loads(base64.urlsafe_b64decode(state))
+        until, first, after = json.loads(place_in(op, query.pagination_token, asked))
     else:
         # The end is fixed, or paging would chase the events that its own requests add.
         until, first, after = (await op.read(partial(audit_log.head, tenant=op.tenant)))[0], 0, None
@@ -52,8 +51,7 @@ async def export_subject(op: Operation, query: SubjectExportQuery) -> SubjectExp
     sections = [section for title, section in filling.sections.items() if query.only in (None, title)]
     for place, section in list(enumerate(sections))[first:]:
         if filling.is_full or (after := await section(after)) is not None:
-            state = base64.urlsafe_b64encode(json.dumps([until, place, after]).encode()).decode()
-            filling.page.next_token = make_token(op, asked, state)
+            filling.page.next_token = token_at(op, json.dumps([until, place, after]), asked)
             break
     op.event.decision, op.event.result_count = decision, filling.size
     op.event.disclosed = {name.out_of_id(memory_id): mode for memory_id, mode in op.event.disclosed.items()}

@@ -16,16 +16,14 @@ from ...clock import SECOND
 from ...ids import new_key
 from ...ledger import blanking, burial, erasures, owed, subject_rows
 from ...ledger.blanking import Eraser
-from ...ledger.commits import Change, Stale
+from ...ledger.commits import HEAVY, Change, Stale
 from ...ledger.erasures import Erasure
 from ...ledger.events import BLANKED, Event
 from ...ledger.naming import Name
 from ..debts import owe_scrub
-from ..operation import Services
+from ..services import Services
 
 LEASE = 3 * SECOND
-# Enough to send a commit off the event loop.
-HEAVY = 10**9
 _AT_A_TIME = 1000
 
 

@@ -1,9 +1,7 @@
 """What the ledger holds on a subject at one moment, and the commit that takes all of it out of reach."""
 
 from collections import Counter
-from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from pydantic_core import from_json
 
@@ -18,11 +16,12 @@ from ...ledger.reviews import ReviewRow
 from ...ledger.subject_rows import Doomed
 from ...ledger.tasks import Item, TaskRow
 from .. import reach
-from ..content import home_of
 from ..debts import REMOVAL_RETRY
 from ..import_queue import ImportQueue
-from ..operation import Services
+from ..pending import home_of
 from ..review.held import HeldRequests
+from ..services import Services
+from ..texts import strings_in
 from .holding import covers_of
 
 
@@ -117,7 +116,7 @@ class Holdings:
         """Those made for the subject, and finished ones that list an id which names them."""
 
         def names_them(task: TaskRow) -> bool:
-            listed = _strings([from_json(text) for text in (task.result, task.error) if text])
+            listed = strings_in(from_json(text) for text in (task.result, task.error) if text)
             is_listed = any(self._name.is_in(each) and each in self.memory_ids for each in listed)
             return is_listed or self._name.is_party_to(from_json(task.context))
 
@@ -158,12 +157,4 @@ class Holdings:
             )
             for n, (backend, home, handle) in enumerate(places)
         )
-        owed.put_many(session, debts)
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for child in value.values() if isinstance(value, dict) else value:
-            yield from _strings(child)
+        owed.put(session, debts)

@@ -22,7 +22,7 @@ from ...clock import format_time
 from ...ledger import erasures, feed, meta, owed, placements
 from ...ledger.erasures import Erasure
 from ...ledger.naming import Name
-from ..operation import Services
+from ..services import Services
 
 _NOT_OURS = "The backend's own files, logs and backups are not ours to clear."
 _NOT_ADOPTED = "Records that other programs wrote to the backend {}, and that were not adopted"

@@ -18,9 +18,11 @@ from ...ledger.commits import Stale
 from .. import reach
 from ..finding.selecting import selected
 from ..identity import LAPSED_KEY, Caller, unauthenticated
-from ..operation import Operation, Request, Services
+from ..operation import Operation
 from ..performer import Performer, Withdrawn
 from ..refusals import conflict
+from ..request import Request
+from ..services import Services
 
 T = TypeVar("T")
 Place: TypeAlias = tuple[int, str]

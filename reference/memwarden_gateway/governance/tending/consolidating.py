@@ -13,11 +13,12 @@ from ...contract.problems import invalid
 from ...ledger import recalls
 from ...ledger.catalog import Entry
 from ...settings.periods import parse_length
-from ..content import decode
 from ..extensions import ALWAYS_PROMOTE, FLAGGED, IMPORTANCE, TIER
 from ..lifecycle import advance, require_endable
-from ..operation import Operation, Services
+from ..operation import Operation
 from ..saving import require_allowed
+from ..services import Services
+from ..stored_form import decode
 from ..update import apply_patch
 from ..versions import Version
 from .bulk import DEFAULT_LIMIT, OneByOne, Scan, Unchanged, requests_of, side_by_side, unpinned

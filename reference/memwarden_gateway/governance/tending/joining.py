@@ -4,7 +4,7 @@ from memwarden.protocol import Json, Memory
 
 from ...clock import parse_time
 from ..merging import deep_merge, united_support
-from ..views import prompt_text
+from ..texts import prompt_text
 
 _METADATA = ":metadata"
 

@@ -17,7 +17,8 @@ from ...ids import new_key
 from ...ledger import catalog, marks
 from ...ledger.catalog import Entry
 from ..identity import Caller, Identity
-from ..operation import Request, Services
+from ..request import Request
+from ..services import Services
 from .bulk import OneByOne
 from .consolidating import BATCH, Consolidation
 

@@ -9,9 +9,9 @@ from memwarden.protocol import PartialFailure, TurnSearchPage, TurnSearchPayload
 from memwarden_adapters.routing.copies import Unreachable
 
 from ...ledger.catalog import Entry
-from ..content import LIGHT_TEXT
 from ..criteria import Criteria
 from ..operation import Operation
+from ..pacing import LIGHT_TEXT
 from ..search import find_page, partial_failure
 from ..search_space import Match
 from .nearest import Side, Sieve, Turn, nearest_turns
