@@ -5,8 +5,7 @@ import sys
 from types import SimpleNamespace
 from typing import get_args
 
-from memwarden.protocol._finding import MemoryState
-from memwarden.protocol._memory import Sensitivity
+from memwarden.protocol._memory import MemoryState, Sensitivity
 from memwarden_gateway.cli.demo import _free
 
 from ..console.visitors import Visitor

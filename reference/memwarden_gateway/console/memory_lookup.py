@@ -5,7 +5,8 @@ from typing import TypeAlias, get_args
 
 from memwarden import MemoryNotFoundError
 from memwarden.protocol import Json
-from memwarden.protocol._finding import FIND, MemoryState
+from memwarden.protocol._finding import FIND
+from memwarden.protocol._memory import MemoryState
 
 from ..contract.problems import invalid
 from ..governance.veil import VEILED

@@ -10,8 +10,7 @@ from starlette.responses import JSONResponse, Response
 from memwarden import BackendError, ConflictUnresolvedError
 from memwarden.protocol import Json
 from memwarden.protocol._endpoints import EXPIRE
-from memwarden.protocol._finding import MemoryState
-from memwarden.protocol._memory import Sensitivity
+from memwarden.protocol._memory import MemoryState, Sensitivity
 from memwarden.protocol._oversight import AUDIT_VERIFY, OVERVIEW, UPKEEP
 from memwarden.protocol._tending import MERGE, PIN
 

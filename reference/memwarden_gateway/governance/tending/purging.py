@@ -3,7 +3,7 @@
 from functools import partial
 
 from memwarden import PolicyDeniedError
-from memwarden.protocol._finding import MemoryState
+from memwarden.protocol._memory import MemoryState
 from memwarden.protocol._tending import PurgeWithdrawnPayload, PurgeWithdrawnResult
 
 from ...contract.problems import invalid

@@ -1,4 +1,4 @@
-"""API keys, and what a credential says of its holder."""
+"""Making, listing and revoking API keys."""
 
 from __future__ import annotations
 

@@ -7,6 +7,8 @@ from ._envelope import Action
 from ._wire import Json, WireModel
 
 Role: TypeAlias = Literal["agent", "reviewer", "auditor", "admin"]
+PRIVILEGED: tuple[Role, ...] = ("reviewer", "admin")
+WRITERS: tuple[Role, ...] = ("agent", *PRIVILEGED)
 ResultT = TypeVar("ResultT", bound=WireModel, covariant=True)
 
 

@@ -30,7 +30,7 @@ from ._changes import (
     WritePayload,
     WriteResult,
 )
-from ._endpoint import Endpoint
+from ._endpoint import WRITERS, Endpoint
 from ._graph import NeighborsPage, NeighborsPayload
 from ._memory import View
 from ._search import SearchPage, SearchPayload
@@ -71,7 +71,7 @@ TURN_SEARCH = Endpoint(
     TurnSearchPayload,
     TurnSearchPage,
     "Find memories, with the turns around each",
-    roles=("agent", "reviewer", "admin"),
+    roles=WRITERS,
     example={"query": "tea", "turns_before": 2, "turns_after": 2},
 )
 

@@ -3,7 +3,7 @@
 from typing import Any, Literal, TypeAlias
 
 from ._audit import AccessDecision
-from ._endpoint import Endpoint, Role
+from ._endpoint import PRIVILEGED, Endpoint, Role
 from ._envelope import PolicyContext
 from ._memory import MemoryType, Scope, Sensitivity, Subject
 from ._wire import Count, Omittable, Positive, Text, WireModel
@@ -81,7 +81,6 @@ class PolicyExplanation(WireModel):
     within_reach: Omittable[bool] = None
 
 
-_PRIVILEGED: tuple[Role, ...] = ("reviewer", "admin")
 _CALLER = {"actor_agent": "assistant", "acting_for_subject": {"kind": "user", "id": "me"}, "requested_action": "read"}
 
 EXPLAIN = Endpoint(
@@ -90,11 +89,11 @@ EXPLAIN = Endpoint(
     ExplainPayload,
     PolicyExplanation,
     "Show what policy would decide, and by which rules",
-    roles=_PRIVILEGED,
+    roles=PRIVILEGED,
     example={"question": "view", "caller": _CALLER, "labels": {"sensitivity": "confidential"}},
 )
 POLICY_STATUS = Endpoint(
-    "ext/policy/status", "read", PolicyStatusQuery, PolicyStatus, "Name the policy in force", roles=_PRIVILEGED
+    "ext/policy/status", "read", PolicyStatusQuery, PolicyStatus, "Name the policy in force", roles=PRIVILEGED
 )
 
 ENDPOINTS: tuple[Endpoint[Any], ...] = (EXPLAIN, POLICY_STATUS)

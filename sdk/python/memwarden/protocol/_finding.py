@@ -4,14 +4,13 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field
 
-from ._endpoint import Endpoint
-from ._memory import MemoryType, Scope, Sensitivity, Subject, View
+from ._endpoint import WRITERS, Endpoint
+from ._memory import MemoryState, MemoryType, Scope, Sensitivity, Subject, View
 from ._search import PartialFailure
+from ._turns import TurnCount
 from ._wire import Confidence, Count, Omittable, Positive, Text, Timestamp, WireModel
 
 Tier: TypeAlias = Literal["short_term", "long_term"]
-MemoryState: TypeAlias = Literal["active", "expired", "revoked", "deleted"]
-_Turns: TypeAlias = Annotated[int, Field(ge=0, le=10)]
 
 
 class FieldTest(WireModel):
@@ -58,8 +57,8 @@ class FindPayload(Selection):
     newest_first: Omittable[bool] = None
     with_total: Omittable[bool] = None
     with_purged: Omittable[bool] = None
-    turns_before: Omittable[_Turns] = None
-    turns_after: Omittable[_Turns] = None
+    turns_before: Omittable[TurnCount] = None
+    turns_after: Omittable[TurnCount] = None
     limit: Omittable[Positive] = None
     pagination_token: Omittable[Text] = None
 
@@ -95,7 +94,5 @@ class FindPage(WireModel):
     partial_failure: Omittable[PartialFailure] = None
 
 
-FIND = Endpoint(
-    "ext/find", "search", FindPayload, FindPage, "List or search with filters", roles=("agent", "reviewer", "admin")
-)
+FIND = Endpoint("ext/find", "search", FindPayload, FindPage, "List or search with filters", roles=WRITERS)
 ENDPOINTS = (FIND,)

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from ._memory import View
 from ._search import PartialFailure
-from ._wire import Count, Omittable, Positive, Text, WireModel, _as_integer, exactly_one_of
+from ._wire import Count, Omittable, Positive, Text, WireModel, as_integer, exactly_one_of
 
 
 class NeighborsPayload(WireModel):
@@ -16,7 +16,7 @@ class NeighborsPayload(WireModel):
 
     memory_id: Omittable[Text] = None
     entity: Omittable[Text] = None
-    depth: Omittable[Annotated[int, Field(ge=1, le=2), BeforeValidator(_as_integer)]] = None
+    depth: Omittable[Annotated[int, Field(ge=1, le=2), BeforeValidator(as_integer)]] = None
     relation: Omittable[Text] = None
     direction: Omittable[Literal["outgoing", "incoming", "both"]] = None
     limit: Omittable[Positive] = None

@@ -1,15 +1,13 @@
 """A memory's versions and lineage, and recovery from a bad run."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from pydantic import ConfigDict
 
 from ._audit import Link
-from ._endpoint import Endpoint, Role
-from ._memory import Source, Subject, View
+from ._endpoint import PRIVILEGED, Endpoint
+from ._memory import MemoryState, Source, Subject, View
 from ._wire import Count, Json, Omittable, Positive, Text, Timestamp, WireModel
-
-MemoryState: TypeAlias = Literal["active", "expired", "revoked", "deleted"]
 
 
 class _Paged(WireModel):
@@ -187,7 +185,6 @@ class UndoRecoveryResult(WireModel):
     skipped: list[NotRestored]
 
 
-_PRIVILEGED: tuple[Role, ...] = ("reviewer", "admin")
 _MEMORY, _RECOVERY = {"memory_id": "mem_1"}, {"recovery_id": "rec_1"}
 
 HISTORY = Endpoint("ext/history", "read", HistoryQuery, HistoryPage, "List a memory's versions", example=_MEMORY)
@@ -206,7 +203,7 @@ EDIT = Endpoint(
     EditPayload,
     EditResult,
     "Change a memory, unless it has changed since the given version",
-    roles=_PRIVILEGED,
+    roles=PRIVILEGED,
     example={**_MEMORY, "expected_version": 1, "content": {"statement": "Ana likes green tea"}},
 )
 REINSTATE = Endpoint(
@@ -215,7 +212,7 @@ REINSTATE = Endpoint(
     ReinstatePayload,
     RestoredView,
     "Make an expired, revoked or deleted memory active",
-    roles=_PRIVILEGED,
+    roles=PRIVILEGED,
     example=_MEMORY,
 )
 RECOVER = Endpoint(
@@ -224,11 +221,11 @@ RECOVER = Endpoint(
     RecoverPayload,
     RecoveryReport,
     "Find, and quarantine, what a bad run stored",
-    roles=_PRIVILEGED,
+    roles=PRIVILEGED,
     example={"selector": {"run": "session-1"}},
 )
 LIST_RECOVERIES = Endpoint(
-    "ext/recover/list", "read", RecoveriesQuery, RecoveriesPage, "List recoveries, newest first", roles=_PRIVILEGED
+    "ext/recover/list", "read", RecoveriesQuery, RecoveriesPage, "List recoveries, newest first", roles=PRIVILEGED
 )
 GET_RECOVERY = Endpoint(
     "ext/recover/get",
@@ -236,7 +233,7 @@ GET_RECOVERY = Endpoint(
     RecoveryQuery,
     RecoveryReport,
     "Read what a recovery did",
-    roles=_PRIVILEGED,
+    roles=PRIVILEGED,
     example=_RECOVERY,
 )
 UNDO_RECOVERY = Endpoint(
@@ -245,7 +242,7 @@ UNDO_RECOVERY = Endpoint(
     UndoRecoveryPayload,
     UndoRecoveryResult,
     "Take a recovery back",
-    roles=_PRIVILEGED,
+    roles=PRIVILEGED,
     example=_RECOVERY,
 )
 

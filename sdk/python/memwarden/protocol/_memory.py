@@ -19,6 +19,7 @@ MemoryType: TypeAlias = Literal[
     "artifact_summary",
 ]
 Sensitivity: TypeAlias = Literal["public", "internal", "confidential", "restricted"]
+MemoryState: TypeAlias = Literal["active", "expired", "revoked", "deleted"]
 Level: TypeAlias = Literal["low", "medium", "high"]
 ReturnMode: TypeAlias = Literal["raw", "summary", "masked", "metadata_only"]
 CandidateKind: TypeAlias = Literal["assertion", "confirmation", "correction", "derived"]

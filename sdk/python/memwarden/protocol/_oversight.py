@@ -2,9 +2,8 @@
 
 from typing import Any, Literal
 
-from ._endpoint import Endpoint, Role
-from ._finding import MemoryState
-from ._memory import MemoryType, Sensitivity, Subject
+from ._endpoint import PRIVILEGED, Endpoint, Role
+from ._memory import MemoryState, MemoryType, Sensitivity, Subject
 from ._wire import Count, Omittable, Positive, Text, Timestamp, WireModel
 
 
@@ -108,15 +107,14 @@ class ChainProgress(WireModel):
     """The chain verifies only when there is neither this nor a problem."""
 
 
-_READERS: tuple[Role, ...] = ("reviewer", "admin")
 _OVERSEERS: tuple[Role, ...] = ("reviewer", "auditor", "admin")
 OVERVIEW = Endpoint(
     "ext/overview", "read", OverviewQuery, Overview, "Count a tenant's memories, activity and reviews", roles=_OVERSEERS
 )
 UPKEEP = Endpoint(
-    "ext/upkeep", "read", SurveyQuery, Upkeep, "List stale, duplicate and conflicting memories", roles=_READERS
+    "ext/upkeep", "read", SurveyQuery, Upkeep, "List stale, duplicate and conflicting memories", roles=PRIVILEGED
 )
-MAP = Endpoint("ext/map", "read", SurveyQuery, MemoryMap, "Lay memories out by meaning", roles=_READERS)
+MAP = Endpoint("ext/map", "read", SurveyQuery, MemoryMap, "Lay memories out by meaning", roles=PRIVILEGED)
 AUDIT_VERIFY = Endpoint(
     "ext/audit/verify", "read", ChainQuery, ChainProgress, "Check the audit chain, a part at a time", roles=_OVERSEERS
 )

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ._endpoint import Endpoint, Role
+from ._endpoint import WRITERS, Endpoint
 from ._wire import Json, Omittable, Text, WireModel
 
 ANY_STATE = "*"
@@ -54,14 +54,13 @@ class ReplayResult(ProcedureState):
     """`initial`, then the state after each trigger."""
 
 
-_ROLES: tuple[Role, ...] = ("agent", "reviewer", "admin")
 STEP = Endpoint(
     "ext/procedure/step",
     "update",
     StepPayload,
     ProcedureState,
     "Fire a trigger, and store the procedure's new state",
-    roles=_ROLES,
+    roles=WRITERS,
     example={"memory_id": "mem_1", "trigger": "start"},
 )
 REPLAY = Endpoint(
@@ -70,7 +69,7 @@ REPLAY = Endpoint(
     ReplayPayload,
     ReplayResult,
     "Follow triggers from a procedure's initial state, storing nothing",
-    roles=_ROLES,
+    roles=WRITERS,
     example={"memory_id": "mem_1", "triggers": ["start"]},
 )
 ENDPOINTS = (STEP, REPLAY)

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypeAlias
 
-from ._endpoint import Endpoint, Role
+from ._endpoint import PRIVILEGED, WRITERS, Endpoint
 from ._envelope import ErrorObject
 from ._memory import Memory, Subject
 from ._wire import Json, Omittable, Positive, Text, Timestamp, WireModel
@@ -74,8 +74,6 @@ class Rejection(ReviewLookup):
     reason: Text
 
 
-_DECIDERS: tuple[Role, ...] = ("reviewer", "admin")
-_WRITERS: tuple[Role, ...] = ("agent", *_DECIDERS)
 _ONE = {"review_id": "rev_1"}
 
 SUBMIT = Endpoint(
@@ -84,15 +82,17 @@ SUBMIT = Endpoint(
     ReviewSubmission,
     Review,
     "Have a person decide on a write, update or ending",
-    roles=_WRITERS,
+    roles=WRITERS,
     example={"operation": "delete", "payload": {"memory_id": "mem_1"}},
 )
-LIST = Endpoint("ext/review/list", "read", ReviewQuery, ReviewPage, "List held requests, oldest first", roles=_DECIDERS)
+LIST = Endpoint(
+    "ext/review/list", "read", ReviewQuery, ReviewPage, "List held requests, oldest first", roles=PRIVILEGED
+)
 GET = Endpoint(
-    "ext/review/get", "read", ReviewLookup, ReviewDetail, "Show what a request would do", roles=_WRITERS, example=_ONE
+    "ext/review/get", "read", ReviewLookup, ReviewDetail, "Show what a request would do", roles=WRITERS, example=_ONE
 )
 APPROVE = Endpoint(
-    "ext/review/approve", "update", Approval, Review, "Carry out a held request", roles=_DECIDERS, example=_ONE
+    "ext/review/approve", "update", Approval, Review, "Carry out a held request", roles=PRIVILEGED, example=_ONE
 )
 REJECT = Endpoint(
     "ext/review/reject",
@@ -100,7 +100,7 @@ REJECT = Endpoint(
     Rejection,
     Review,
     "Discard a held request",
-    roles=_DECIDERS,
+    roles=PRIVILEGED,
     example={**_ONE, "reason": "Not what the user said"},
 )
 

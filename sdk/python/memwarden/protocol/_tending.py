@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
-from ._endpoint import Endpoint, Role
+from ._endpoint import WRITERS, Endpoint
 from ._envelope import ErrorCode
 from ._finding import Selection
 from ._wire import Count, Omittable, Positive, Text, WireModel
@@ -93,18 +93,17 @@ class PurgeWithdrawnResult(WireModel):
     """Those that cannot be purged or tested, whether or not they would pass."""
 
 
-_ROLES: tuple[Role, ...] = ("agent", "reviewer", "admin")
 PIN = Endpoint(
     "ext/pin",
     "update",
     PinPayload,
     PinResult,
     "Keep a memory from consolidation and expiry by rule",
-    roles=_ROLES,
+    roles=WRITERS,
     example={"memory_id": "mem_1"},
 )
 CONSOLIDATE = Endpoint(
-    "ext/consolidate", "update", ConsolidatePayload, ConsolidateResult, "Settle short-term memories", roles=_ROLES
+    "ext/consolidate", "update", ConsolidatePayload, ConsolidateResult, "Settle short-term memories", roles=WRITERS
 )
 MERGE = Endpoint(
     "ext/merge",
@@ -112,7 +111,7 @@ MERGE = Endpoint(
     MergePayload,
     MergeResult,
     "Fold duplicates into one memory",
-    roles=_ROLES,
+    roles=WRITERS,
     example={"canonical_id": "mem_1", "duplicate_ids": ["mem_2"]},
 )
 EXPIRE_MATCHING = Endpoint(
@@ -121,7 +120,7 @@ EXPIRE_MATCHING = Endpoint(
     ExpireMatchingPayload,
     ExpireMatchingResult,
     "Expire every memory that a rule selects",
-    roles=_ROLES,
+    roles=WRITERS,
     example={"selection": {"confidence_below": 0.2}, "dry_run": True},
 )
 PURGE_WITHDRAWN = Endpoint(
@@ -130,7 +129,7 @@ PURGE_WITHDRAWN = Endpoint(
     PurgeWithdrawnPayload,
     PurgeWithdrawnResult,
     "Purge those of some revoked or deleted memories that pass a test",
-    roles=_ROLES,
+    roles=WRITERS,
     example={"selection": {"memory_ids": ["mem_1"]}},
 )
 ENDPOINTS = (PIN, CONSOLIDATE, MERGE, EXPIRE_MATCHING, PURGE_WITHDRAWN)

@@ -6,16 +6,16 @@ from pydantic import BeforeValidator, Field
 
 from ._memory import View
 from ._search import PartialFailure, RecallIntent, SearchPayload, SearchResult
-from ._wire import Omittable, WireModel, _as_integer
+from ._wire import Omittable, WireModel, as_integer
 
-_TurnCount: TypeAlias = Annotated[int, Field(ge=0, le=10), BeforeValidator(_as_integer)]
+TurnCount: TypeAlias = Annotated[int, Field(ge=0, le=10), BeforeValidator(as_integer)]
 
 
 class TurnSearchPayload(SearchPayload):
     """A search, and how many turns to return on either side of each episode that it finds."""
 
-    turns_before: Omittable[_TurnCount] = None
-    turns_after: Omittable[_TurnCount] = None
+    turns_before: Omittable[TurnCount] = None
+    turns_after: Omittable[TurnCount] = None
 
 
 class TurnSearchResult(SearchResult):

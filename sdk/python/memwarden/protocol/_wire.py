@@ -19,7 +19,7 @@ class _NotNullOnTheWire:
         return dict(not_null)
 
 
-def _as_integer(value: object) -> object:
+def as_integer(value: object) -> object:
     # JSON Schema counts 1e30 as an integer, but Pydantic converts floats only up to 64 bits.
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
@@ -34,9 +34,9 @@ Omittable: TypeAlias = Annotated[T | None, _NotNullOnTheWire(), Field(exclude_if
 Text: TypeAlias = Annotated[str, Field(min_length=1)]
 # Kept as text, so that a time comes back spelled as it was written.
 Timestamp: TypeAlias = Annotated[str, Field(json_schema_extra={"format": "date-time"}), BeforeValidator(_as_rfc3339)]
-Integer: TypeAlias = Annotated[int, BeforeValidator(_as_integer)]
-Count: TypeAlias = Annotated[int, Field(ge=0), BeforeValidator(_as_integer)]
-Positive: TypeAlias = Annotated[int, Field(ge=1), BeforeValidator(_as_integer)]
+Integer: TypeAlias = Annotated[int, BeforeValidator(as_integer)]
+Count: TypeAlias = Annotated[int, Field(ge=0), BeforeValidator(as_integer)]
+Positive: TypeAlias = Annotated[int, Field(ge=1), BeforeValidator(as_integer)]
 Confidence: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 Distinct: TypeAlias = Annotated[list[T], Field(json_schema_extra={"uniqueItems": True})]
 OneOrMore: TypeAlias = Annotated[list[T], Field(min_length=1, json_schema_extra={"uniqueItems": True})]
