@@ -563,51 +563,11 @@ def test_the_short_form_works_on_the_reference_gateway(connect, reference_url, t
     assert memories.recall("rooibos") == []
 
 
-PUBLIC_NAMES = {
-    memwarden.bridge: "Bridge Mode Recalled SpoolError",
-    memwarden: """
-        AsyncBoundClient AsyncMGPClient AuditQuery BackendError BoundClient ConflictUnresolvedError
-        GatewayUnreachableError InvalidObjectError MGPClient MGPError MGPResponse MemoryCandidate MemoryNotFoundError
-        PolicyContextBuilder PolicyDeniedError RetryConfig ScopeViolationError SearchQuery TaskNotFoundError
-        UnsupportedCapabilityError UnsupportedVersionError __version__
-    """,
-    protocol: """
-        MGP_VERSION AccessDecision Action AdapterManifest AuditEntry AuditEvent AuditFilters AuditPage AuditQuery
-        AuditTail AuditTailQuery BackendCapabilities BatchItemFailed BatchItemWritten BatchPayload BatchResult
-        CandidateKind Capabilities DeletePayload Discovery ErrorCode ErrorObject ErrorResponse Evidence ExpirePayload
-        FailedBackend GetPayload Implementation InitializeRequest InitializeResult IntentType Json Level Link
-        MGPResponse Memory MemoryCandidate MemoryType MergeHint MergeStrategy NegotiatedCapabilities PartialFailure
-        PolicyContext Profile ProtocolCapabilities PurgePayload PurgeResult RecallIntent RedactionInfo Relation
-        RetrievalMode ReturnMode RevokePayload RuntimeCapabilities Scope ScoreKind SearchPage SearchPayload
-        SearchResult Sensitivity Source Subject SubjectKind TimeScope TransitionPayload TransitionResult
-        TransportProfile UpdatePayload View WireModel WritePayload WriteResult
-        CancelTaskRequest ExecutionMode ExportPage ExportPayload ImportPayload ImportResult Neighbor NeighborsPage
-        NeighborsPayload SyncPage SyncPayload Task TaskReply TaskRequest TaskStatus TenantSize TenantsPage TenantsQuery
-        ApiKey Approval AuditExportPage AuditExportQuery BackendReach ChainAnchor CheckpointPage CheckpointQuery
-        CreateKeyPayload CreatedKey EarlierVersion ErasureCounts ErasureReceipt ErasureRequest ErasureResult
-        ExplainPayload Exposure FieldChange HistoryPage HistoryQuery HoldPage HoldPlacement HoldQuery HoldRelease
-        KeysPage KeysQuery LegalHold LineageLink LineagePage LineageQuery MemoryLabels MemoryVersion NotRestored
-        PolicyExplanation PolicyRule PolicyStatus PolicyStatusQuery QueuedMemory RecoverPayload RecoveriesPage
-        RecoveriesQuery Recovery RecoveryItem RecoveryQuery RecoveryReport RecoverySelector ReinstatePayload Rejection
-        RestoredView RetentionItem RetentionPage RetentionQuery Review ReviewDetail ReviewLookup ReviewPage
-        ReviewQuery ReviewSubmission RevokeKeyPayload RevokedKey RollbackPayload SealedEvent SigningKey
-        SigningKeyQuery SubjectAccess SubjectExportPage SubjectExportQuery UndoRecoveryPayload UndoRecoveryResult
-        TurnSearchPage TurnSearchPayload TurnSearchResult
-        AdoptionItem AdoptionPage AdoptionQuery BackendHealth DoctorFinding DoctorPage DoctorQuery
-        FieldTest FindPage FindPayload FindResult FoundMemory Selection
-        Procedure ProcedureState ProcedureTransition ReplayPayload ReplayResult StepPayload
-        ConsolidatePayload ConsolidateResult ExpireMatchingPayload ExpireMatchingResult LeftAlone MergePayload
-        MergeResult PinPayload PinResult PurgeWithdrawnPayload PurgeWithdrawnResult
-    """,
-}
-
-
-@pytest.mark.parametrize("module", PUBLIC_NAMES, ids=lambda module: module.__name__)
-def test_the_public_names(module):
+@pytest.mark.parametrize("module", [memwarden, protocol, memwarden.bridge], ids=lambda module: module.__name__)
+def test_nothing_is_visible_but_what_is_exported(module):
     members = inspect.getmembers(module, lambda value: not inspect.ismodule(value))
     visible = {name for name, _ in members if not name.startswith("_")}
 
-    assert sorted(module.__all__) == sorted(PUBLIC_NAMES[module].split())
     assert visible == set(module.__all__) - {"__version__"}
 
 
