@@ -7,7 +7,9 @@ import pickle
 import socket
 import subprocess
 import sys
+import tomllib
 from datetime import UTC, datetime, timedelta, timezone
+from pathlib import Path
 from types import SimpleNamespace
 from typing import get_args
 
@@ -569,6 +571,17 @@ def test_nothing_is_visible_but_what_is_exported(module):
     visible = {name for name, _ in members if not name.startswith("_")}
 
     assert visible == set(module.__all__) - {"__version__"}
+
+
+@pytest.mark.parametrize("extra", ["langgraph", "memorywire"])
+def test_a_store_without_its_framework_names_what_the_extra_would_install(extra):
+    project = tomllib.loads((Path(memwarden.__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    (requirement,) = project["optional-dependencies"][extra]
+    code = f"import sys; sys.modules['{extra}'] = None; import memwarden; print('ok'); import memwarden.{extra}"
+
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+
+    assert done.stdout == "ok\n" and f"pip install '{requirement}'" in done.stderr
 
 
 USER_CODE = """

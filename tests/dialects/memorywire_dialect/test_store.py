@@ -3,8 +3,6 @@
 import asyncio
 import json
 import socket
-import subprocess
-import sys
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
@@ -132,12 +130,6 @@ async def test_a_key_is_sent_and_its_bounds_hold(gateway, tenant):
     with pytest.raises(PolicyDeniedError):
         await Memory("other", stores=[store]).remember("Ana rows")
     await store.close()
-
-
-def test_without_the_extra_the_error_names_it():
-    code = "import sys; sys.modules['memorywire'] = None; import memwarden; print('ok'); import memwarden.memorywire"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.stdout == "ok\n" and "pip install 'memwarden[memorywire]'" in done.stderr
 
 
 async def test_health_reports_a_backend_that_is_down(start_gateway):

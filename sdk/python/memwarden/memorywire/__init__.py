@@ -3,7 +3,7 @@
 import importlib.util
 
 if importlib.util.find_spec("memorywire") is None:
-    raise ModuleNotFoundError("The memorywire store needs: pip install 'memwarden[memorywire]'", name="memorywire")
+    raise ModuleNotFoundError("The memorywire store needs: pip install 'memorywire>=0.5,<0.6'", name="memorywire")
 
 from ._store import MemwardenStore
 
