@@ -69,9 +69,9 @@ class Remote:
         self, tenant: str | None, timeout: float = 30.0, *, keep_alive: bool = True, as_agent: bool = False
     ) -> "MGPClient":
         from memwarden import MGPClient
+        from memwarden._requests import fits_a_header
 
-        is_sendable = tenant and tenant.isascii() and tenant.isprintable() and tenant == tenant.strip()
-        headers = {self.tenant_header: tenant} if tenant and is_sendable else {}
+        headers = {self.tenant_header: tenant} if tenant and fits_a_header(tenant) else {}
         if not keep_alive:
             headers["Connection"] = "close"
         if as_agent:

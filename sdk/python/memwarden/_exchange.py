@@ -35,7 +35,7 @@ def exchange(path: str, body: Json | None, reply: type[ReplyT], retry: RetryConf
             return read_reply(outcome, reply)
         except MGPError as error:
             error.request_id = body["request_id"] if body else None
-            if attempt >= retry.max_attempts or not _worth_retrying(error):
+            if attempt >= retry.max_attempts or not is_worth_retrying(error):
                 raise
         backoff = retry.backoff_seconds * 2 ** (attempt - 1) * random.uniform(0.5, 1)
         attempt, delay = attempt + 1, min(max(backoff, _retry_after(outcome)), _LONGEST_WAIT_SECONDS)
@@ -73,7 +73,7 @@ def _is_transient(status: int) -> bool:
     return status == 429 or (status >= 500 and status != 501)
 
 
-def _worth_retrying(error: MGPError) -> bool:
+def is_worth_retrying(error: MGPError) -> bool:
     return bool(error.details.get("retryable", _is_transient(error.status)))
 
 

@@ -10,6 +10,10 @@ def without_none(**fields: Any) -> Json:
     return {name: value for name, value in fields.items() if value is not None}
 
 
+def fits_a_header(value: str) -> bool:
+    return value.isascii() and value.isprintable() and value == value.strip()
+
+
 @dataclass(frozen=True)
 class PolicyContextBuilder:
     """Holds who is calling, and makes the policy context for each action.

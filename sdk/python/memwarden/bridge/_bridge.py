@@ -19,9 +19,10 @@ import httpx
 from .._client import DEFAULT_URL, MGPClient
 from .._errors import MGPError
 from .._exchange import RetryConfig
-from .._requests import PolicyContextBuilder, without_none
+from .._requests import PolicyContextBuilder, fits_a_header, without_none
 from ..protocol import Json, SearchPage
-from ._delivery import deliver, log
+from ._courier import Courier
+from ._delivery import log, reason_of
 from ._echoes import Echoes
 from ._fence import estimate_tokens, fence, without_blocks
 from ._spool import Spool, SpoolError
@@ -32,7 +33,6 @@ Committed: TypeAlias = Literal["queued", "echo", "off"]
 _LONGEST_TEXT_BYTES = 64 * 1024
 _LONGEST_QUERY = 1000
 _RESULTS = 10
-_POLL_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,6 @@ class Bridge:
             log.warning(
                 "%d commits in the spool are for another address, and need --redirect-spool to come here.", stranded
             )
-        self._parked = 0
         self._echoes = Echoes(self._spool)
         once = RetryConfig(max_attempts=1)
         self._reader = MGPClient(gateway, api_key=api_key, timeout=deadline_seconds, retry=once)
@@ -87,9 +86,7 @@ class Bridge:
         self._lock = threading.Lock()
         self._counts = Counter(calls=0, failed_open=0, with_memories=0, tokens=0)
         self._latencies: deque[float] = deque(maxlen=1000)
-        self._delivery_error: str | None = None
-        self._wake, self._closed = threading.Event(), threading.Event()
-        self._courier = threading.Thread(target=self._deliver_all, name="memwarden-delivery", daemon=True)
+        self._courier = Courier(self._spool, self._echoes, self._writer)
         if mode != "off":
             self._courier.start()
 
@@ -176,7 +173,7 @@ class Bridge:
         hint = without_none(strategy="create" if speaker else "dedupe", conflict_key=key)
         commit = {"context": context.to_wire(), "memory": memory, "hint": hint}
         self._spool.add(json.dumps(commit, ensure_ascii=False).encode(), identity)
-        self._wake.set()
+        self._courier.wake()
         return "queued"
 
     def status(self) -> Json:
@@ -184,7 +181,7 @@ class Bridge:
         with self._lock:
             counts, times = dict(self._counts), sorted(self._latencies)
         latency = {f"p{p}_ms": round(times[len(times) * p // 100] * 1000, 1) if times else None for p in (50, 95)}
-        spool = {**self._spool.counts(), "parked": self._parked, "waiting_on": self._delivery_error}
+        spool = {**self._spool.counts(), "parked": self._courier.parked, "waiting_on": self._courier.waiting_on}
         return {"mode": self.mode, "recall": {**counts, **latency}, "spool": spool}
 
     def flush(self, timeout_seconds: float = 10) -> bool:
@@ -198,12 +195,9 @@ class Bridge:
 
     def close(self) -> None:
         """What is undelivered stays in the spool for the next bridge."""
-        if self._closed.is_set():
+        if self._courier.is_stopped:
             return
-        self._closed.set()
-        self._wake.set()
-        if self._courier.is_alive():
-            self._courier.join()
+        self._courier.stop()
         self._searches.shutdown(wait=False, cancel_futures=True)
         with suppress(SpoolError):
             self._echoes.save()
@@ -237,7 +231,7 @@ class Bridge:
             page = search.result()
         except (TimeoutError, MGPError) as error:
             self._measure(started, failed_open=1)
-            return Recalled(self.mode, failure=_reason(error) if isinstance(error, MGPError) else "deadline")
+            return Recalled(self.mode, failure=reason_of(error) if isinstance(error, MGPError) else "deadline")
         news = (result for result in page.results if result.consumable_text not in in_prompt)
         block, shown = fence(news, self._budget if budget is None else budget)
         tokens = estimate_tokens(block)
@@ -253,35 +247,9 @@ class Bridge:
             self._counts.update(calls=1, **counts)
             self._latencies.append(time.monotonic() - started)
 
-    def _deliver_all(self) -> None:
-        """Only the oldest commit is ever sent, so processes that share a spool keep its order without a lock."""
-        failures = passed_over = 0
-        while not self._closed.is_set():
-            self._wake.clear()
-            try:
-                with suppress(SpoolError):
-                    self._echoes.save()
-                if oldest := self._spool.oldest(passed_over):
-                    position, accepted_at, body = oldest
-                    if outcome := deliver(self._writer, accepted_at, body):
-                        self._spool.settle(position, outcome)
-                    else:
-                        passed_over, self._parked = position, self._parked + 1
-                failures, self._delivery_error = 0, None
-                if not oldest and not self._closed.is_set():
-                    self._wake.wait(_POLL_SECONDS)
-            except (MGPError, SpoolError) as error:
-                self._delivery_error = _reason(error) if isinstance(error, MGPError) else str(error)
-                failures = min(failures + 1, 5)
-                self._closed.wait(0.1 * 2**failures)
-
-
-def _reason(error: MGPError) -> str:
-    return str(error.details.get("reason", error.code))
-
 
 def _repeat_tenant(request: httpx.Request) -> None:
     """A gateway may require the tenant in a header too."""
     tenant = json.loads(request.content)["policy_context"].get("tenant_id")
-    if tenant and tenant.isascii() and tenant.isprintable() and tenant == tenant.strip():
+    if tenant and fits_a_header(tenant):
         request.headers["MGP-Tenant-Id"] = tenant

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from .._client import MGPClient
 from .._errors import GatewayUnreachableError, MGPError
-from .._exchange import _worth_retrying
+from .._exchange import is_worth_retrying
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _OUTCOMES = {"already_delivered": "delivered", "erased_since": "erased", "purged_since": "purged"}
@@ -24,14 +24,14 @@ def deliver(client: MGPClient, accepted_at: int, body: bytes) -> str | None:
     try:
         client.write_memory(commit["context"], memory, merge_hint=commit["hint"], request_id=memory["memory_id"])
     except MGPError as error:
-        reason = error.details.get("reason", error.code)
+        reason = reason_of(error)
         # A wrong address or key, or an older gateway, is no fault of the commit, and can be put right.
         is_misconfigured = (
             error.status == 401
             or reason in ("foreign_origin", "no_such_route")
             or error.details.get("field") == "extensions.memwarden:queued"
         )
-        if is_misconfigured or isinstance(error, GatewayUnreachableError) or _worth_retrying(error):
+        if is_misconfigured or isinstance(error, GatewayUnreachableError) or is_worth_retrying(error):
             raise
         needs_other_settings = reason.endswith("_mismatch") or error.message.endswith("this header is required")
         if needs_other_settings and datetime.now(UTC) - accepted < _PARKED_FOR:
@@ -41,3 +41,7 @@ def deliver(client: MGPClient, accepted_at: int, body: bytes) -> str | None:
             log.warning("The gateway refused the commit %s: %s", memory["memory_id"], reason)
         return _OUTCOMES.get(reason, "refused")
     return "delivered"
+
+
+def reason_of(error: MGPError) -> str:
+    return str(error.details.get("reason", error.code))
