@@ -5,13 +5,12 @@ import heapq
 from collections.abc import Mapping, Sequence
 from typing import BinaryIO, Self
 
-from memwarden import BackendError
-
 from ..interface import Adapter, AdapterContext, Description, Page, Record, Stored
-from ..standalone import UseMark, explaining_failure
+from ..standalone import UseMark, explaining_failure, folder_missing
+from ..syncing import sync
 from .claim import claim, is_claimed
 from .encoding import body_of
-from .folder import Folder, sync
+from .folder import Folder
 
 DEFAULT_FOLDER = "memories"
 
@@ -91,8 +90,7 @@ class FileAdapter(Adapter):
 
     def _require_folder(self) -> None:
         if not (_holds_a_store(self._folder) if self._mark.is_set else self._folder.root.is_dir()):
-            message = "The file adapter's folder is missing or has been emptied."
-            raise BackendError(message, {"reason": "folder_missing", "retryable": True})
+            raise folder_missing("file")
 
 
 def _holds_a_store(folder: Folder) -> bool:

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
-from ..registry import AdapterUnavailable
-from .folder import sync
+from ..interface import AdapterUnavailable
+from ..syncing import sync
 
 FORMAT_FILE = "memwarden.format"
 # Before there was a format file, a search index did its job.

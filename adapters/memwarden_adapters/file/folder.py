@@ -3,17 +3,15 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 from ..interface import Record
+from ..syncing import sync
 from .encoding import encode
 
 _is_ours = re.compile(r"[0-9a-f]{1,128}").fullmatch
 _SUFFIX = ".json"
-# Syncs that wait at the same time share the file system's journal commits.
-_SYNC_THREADS = 16
 
 
 class Folder:
@@ -93,19 +91,3 @@ class Folder:
         """In the order in which a record passes through them, so that one on the move is not missed."""
         is_ours = _is_ours(partition) and _is_ours(key)
         return [self._draft(partition, key), self.path(partition, key)] if is_ours else []
-
-
-def sync(paths: Sequence[Path]) -> None:
-    if len(paths) == 1:
-        _sync(paths[0])
-    elif paths:
-        with ThreadPoolExecutor(_SYNC_THREADS, "memwarden-sync") as threads:
-            list(threads.map(_sync, paths))
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -6,27 +6,23 @@ from typing import Self
 from filelock import FileLock
 from sqlalchemy import select
 
-from ..interface import AdapterContext, Anchor, Description, Hit, Record, SearchRequest
-from ..registry import AdapterUnavailable
-from ..sql.adapter import SqlAdapter
+from ..interface import AdapterContext, AdapterUnavailable, Anchor, Description, Hit, Record, SearchRequest
 from ..sql.database import Database, read_only
+from ..sql.file_format import Format, create_database, format_of
+from ..sql.own_file import InOwnFile
 from ..sql.session import Session, Statement
 from ..standalone import UseMark, explaining_failure
 from . import blocks, nodes, tables
-from .stored_format import FORMAT, create_database, format_of
 
 DEFAULT_FILE = "graph.db"
+FORMAT = Format(application_id=int.from_bytes(b"MWgr"), version=1)
 
 _ANY_RECORD = Statement(select(tables.records.c.id).limit(1))
 # More characters than this are written off the event loop.
 _LIGHT_WRITE = 20_000
 
 
-class GraphAdapter(SqlAdapter):
-    def __init__(self, database: Database, mark: UseMark) -> None:
-        super().__init__(database)
-        self._mark = mark
-
+class GraphAdapter(InOwnFile):
     @classmethod
     def open(cls, context: AdapterContext) -> Self:
         path, mark = context.location or context.data_dir / DEFAULT_FILE, UseMark(context.data_dir, "graph")
@@ -38,7 +34,7 @@ class GraphAdapter(SqlAdapter):
                 found = format_of(path)
                 if found is None:
                     mark.require_unset(path, "--graph-db-path")
-                    return cls(create_database(path), mark)
+                    return cls(create_database(path, tables.metadata, FORMAT), mark)
                 if found.application_id != FORMAT.application_id:
                     raise AdapterUnavailable(
                         f"{path} is not a Memwarden graph. Give --graph-db-path a new file; "
@@ -77,9 +73,3 @@ class GraphAdapter(SqlAdapter):
         return await self.database.read(
             lambda session: nodes.linked(session, anchors, request), heavy=True, snapshot=True
         )
-
-    async def scrub(self) -> bool:
-        return await self.database.scrub()
-
-    async def close(self) -> None:
-        self.database.close()

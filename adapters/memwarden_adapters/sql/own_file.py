@@ -5,11 +5,11 @@ from typing import Self
 
 from filelock import FileLock
 
-from ..graph.stored_format import Format, create_database, format_of
 from ..interface import AdapterContext, AdapterUnavailable, Record
 from ..standalone import UseMark, explaining_failure
 from .adapter import SqlAdapter
 from .database import Database
+from .file_format import Format, create_database, format_of
 from .tables import metadata
 
 DEFAULT_FILE = "memories.db"
@@ -17,11 +17,21 @@ DEFAULT_FILE = "memories.db"
 _FORMAT = Format(application_id=int.from_bytes(b"MWsq"), version=1)
 
 
-class SqliteFileAdapter(SqlAdapter):
+class InOwnFile(SqlAdapter):
+    """The ledger scrubs and closes only its own database."""
+
     def __init__(self, database: Database, mark: UseMark) -> None:
         super().__init__(database)
         self._mark = mark
 
+    async def scrub(self) -> bool:
+        return await self.database.scrub()
+
+    async def close(self) -> None:
+        self.database.close()
+
+
+class SqliteFileAdapter(InOwnFile):
     @classmethod
     def open(cls, context: AdapterContext) -> Self:
         path, mark = context.location or context.data_dir / DEFAULT_FILE, UseMark(context.data_dir, "sqlite")
@@ -38,9 +48,3 @@ class SqliteFileAdapter(SqlAdapter):
     async def add(self, records: Sequence[Record]) -> Sequence[str]:
         self._mark.set()
         return await super().add(records)
-
-    async def scrub(self) -> bool:
-        return await self.database.scrub()
-
-    async def close(self) -> None:
-        self.database.close()

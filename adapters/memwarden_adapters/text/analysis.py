@@ -18,14 +18,14 @@ import Stemmer
 
 from .stopwords import HAN_FUNCTION_WORDS, stop_words
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
-_LETTERS = rf"{_LETTER}[{_LETTER}\p{{M}}]*"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
+LETTERS = rf"{_LETTER}[{_LETTER}\p{{M}}]*"
 # An apostrophe stays inside its word, and "c++" and "c#" keep their signs.
-_WORD = rf"{_LETTERS}(?:['’]{_LETTERS})*(?:(?:\+\+|#)(?!\w))?"
+_WORD = rf"{LETTERS}(?:['’]{LETTERS})*(?:(?:\+\+|#)(?!\w))?"
 _JOINER = r"(?:[-‐‑.@:]|_+)"
 _TOKEN = regex.compile(
-    rf"({_WORD}(?:{_JOINER}{_WORD})*|\p{{Extended_Pictographic}})|((?:[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*)+)|\x00",
+    rf"({_WORD}(?:{_JOINER}{_WORD})*|\p{{Extended_Pictographic}})|((?:[[{UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*)+)|\x00",
     regex.VERSION1,
 )
 _SPLIT_JOINED = regex.compile(_JOINER).split
@@ -95,7 +95,7 @@ class Analyser:
         self.language = language
         self._stemmer = None if language == NO_LANGUAGE else Stemmer.Stemmer(language, 0)
         self._stemmer_lock = threading.Lock()
-        self._stop_words = frozenset(map(_fold, stop_words(language)))
+        self._stop_words = frozenset(map(fold, stop_words(language)))
         self._known_chunk = _KnownChunks(self._chunk).__getitem__
 
     def analyse(self, text: str) -> Document:
@@ -128,7 +128,7 @@ class Analyser:
         tokens: list[int] = []
         for spaced, unspaced in _TOKEN.findall(text):
             if spaced:
-                parts = [(self._term(word), _fold(word) not in self._stop_words) for word in _SPLIT_JOINED(spaced)]
+                parts = [(self._term(word), fold(word) not in self._stop_words) for word in _SPLIT_JOINED(spaced)]
                 clauses.append(_clause(spaced.lower(), parts))
                 sequence += [stem for stem, _ in parts]
                 indexed += clauses[-1].terms
@@ -148,9 +148,9 @@ class Analyser:
 
     def _term(self, word: str) -> str:
         if self.language == "english":
-            return self._stem(_fold(word))
+            return self._stem(fold(word))
         # Other languages' endings are told by their accents.
-        return _fold(self._stem(word.lower().replace("’", "'")))
+        return fold(self._stem(word.lower().replace("’", "'")))
 
     def _stem(self, word: str) -> str:
         if len(word) > _LONGEST_TERM:
@@ -205,7 +205,7 @@ class _KnownChunks(dict[str, _Chunk]):
         return chunk
 
 
-def _fold(word: str) -> str:
+def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     unaccented = _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))

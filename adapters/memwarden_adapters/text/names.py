@@ -5,17 +5,17 @@ The graph stores these spellings, so a change to them needs a new version of its
 
 import regex
 
-from .analysis import _LETTERS, _UNSPACED, _fold, normalise
+from .analysis import LETTERS, UNSPACED, fold, normalise
 
 _WORDS = regex.compile(
-    rf"{_LETTERS}(?:(?:\+\+|#)(?!\w))?|[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*|\p{{Extended_Pictographic}}",
+    rf"{LETTERS}(?:(?:\+\+|#)(?!\w))?|[[{UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*|\p{{Extended_Pictographic}}",
     regex.VERSION1,
 ).findall
 
 
 def plain_words(text: str) -> list[str]:
     """Without case, accents or punctuation. In a script without spaces, each character is a word."""
-    words: list[str] = _WORDS(_fold(normalise(text, "NFKC")))
+    words: list[str] = _WORDS(fold(normalise(text, "NFKC")))
     return words
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from memwarden_adapters.file.claim import FORMAT_FILE, OLD_INDEX
-from memwarden_adapters.file.folder import sync
 from memwarden_adapters.sql.database import Database
+from memwarden_adapters.syncing import sync
 
 from ..ledger.migrations import UnknownFormat, migrate
 from ..ledger.verification import UnreadableStore, verify_store

@@ -24,7 +24,7 @@ from ...interface import (
     SearchRequest,
     Stored,
 )
-from ...standalone import UseMark, explaining_failure
+from ...standalone import UseMark, explaining_failure, folder_missing
 from .folder import FORMAT_FILE, claim, environment
 from .process import Bridge
 
@@ -121,10 +121,8 @@ class CogneeAdapter(Adapter):
         await self._bridge.close()
 
     async def _call(self, name: str, **arguments: object) -> Any:
-        # Records that are only out of reach must not pass for absent.
         if not await asyncio.to_thread((self._root / FORMAT_FILE).exists):
-            message = "The cognee adapter's folder is missing or has been emptied."
-            raise BackendError(message, {"reason": "folder_missing", "retryable": True})
+            raise folder_missing("cognee")
         return await self._bridge.call(name, **arguments)
 
     async def _embed(self, texts: Sequence[str]) -> dict[str, list[float]]:

@@ -7,9 +7,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from ...embedder import ModelIdentity
-from ...file.folder import sync
 from ...interface import AdapterUnavailable
 from ...standalone import UseMark
+from ...syncing import sync
 
 FORMAT_FILE = "memwarden.json"
 _FORMAT = 1

@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from memwarden import BackendError
-
-from ...file.folder import sync
 from ...interface import AdapterUnavailable
-from ...standalone import UseMark
+from ...standalone import UseMark, folder_missing
+from ...syncing import sync
 
 _FORMAT = b"lancedb 1\n"
 
@@ -35,10 +33,8 @@ class Folder:
                 sync([self._format_file, root, root.parent])
 
     def require(self) -> None:
-        """Records that are only out of reach must not pass for absent."""
         if not self._format_file.exists():
-            message = "The lancedb adapter's folder is missing or has been emptied."
-            raise BackendError(message, {"reason": "folder_missing", "retryable": True})
+            raise folder_missing("lancedb")
 
     @staticmethod
     def table_name(partition: str) -> str:

@@ -14,8 +14,8 @@ from lancedb.index import FTS
 from lancedb.query import MatchQuery
 
 from ...embedder import ModelIdentity, Vectors
-from ...file.folder import sync
 from ...interface import Record, Stored
+from ...syncing import sync
 from .folder import Folder
 
 # LanceDB's builders change type with their arguments, which its annotations do not follow.

@@ -1,4 +1,4 @@
-"""Tells a graph's file from any other database, and makes a new one."""
+"""Tells an adapter's SQLite file from any other database, and makes a new one."""
 
 import sqlite3
 from contextlib import closing
@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import MetaData
 
-from ..sql.database import Database
-from . import tables
+from .database import Database
 
 
 class Format(NamedTuple):
@@ -16,9 +15,6 @@ class Format(NamedTuple):
 
     application_id: int
     version: int
-
-
-FORMAT = Format(application_id=int.from_bytes(b"MWgr"), version=1)
 
 
 def format_of(path: Path) -> Format | None:
@@ -31,7 +27,7 @@ def format_of(path: Path) -> Format | None:
     return Format(*found) if found else None
 
 
-def create_database(path: Path, metadata: MetaData = tables.metadata, kind: Format = FORMAT) -> Database:
+def create_database(path: Path, metadata: MetaData, kind: Format) -> Database:
     database = Database(path)
     with database.schema_connection() as connection:
         metadata.create_all(connection, checkfirst=False)
