@@ -1,4 +1,4 @@
-"""One reading of a vendor's HTTP failures. Its own messages may quote a memory, so none is passed on."""
+"""One form for a vendor's failures. Its own messages may quote a memory, so none is passed on."""
 
 from memwarden import BackendError
 
@@ -12,12 +12,16 @@ _REASONS = {
 }
 
 
+def failure(reason: str, message: str, *, retryable: bool) -> BackendError:
+    return BackendError(message, {"reason": reason, "retryable": retryable})
+
+
 def answered(vendor: str, status: int) -> BackendError:
     reason = _REASONS.get(status, "unavailable" if status >= 500 else "refused")
-    details = {"reason": reason, "retryable": status in (408, 429) or (status >= 500 and status != 501)}
-    return BackendError(f"{vendor} answered {status}: {reason.replace('_', ' ')}.", details)
+    retryable = status in (408, 429) or (status >= 500 and status != 501)
+    return failure(reason, f"{vendor} answered {status}: {reason.replace('_', ' ')}.", retryable=retryable)
 
 
 def unreachable(vendor: str, *, timed_out: bool = False) -> BackendError:
     message = f"{vendor} did not answer in time." if timed_out else f"{vendor} could not be reached."
-    return BackendError(message, {"reason": "timeout" if timed_out else "unavailable", "retryable": True})
+    return failure("timeout" if timed_out else "unavailable", message, retryable=True)

@@ -10,9 +10,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
-from memwarden import BackendError
-
-from ...embedder import Embedder, EmbeddingFailed
+from ...embedder import Embedder
 from ...interface import (
     Adapter,
     AdapterContext,
@@ -25,6 +23,7 @@ from ...interface import (
     Stored,
 )
 from ...standalone import UseMark, explaining_failure, folder_missing
+from ..embedding import embed
 from .folder import FORMAT_FILE, claim, environment
 from .process import Bridge
 
@@ -126,11 +125,7 @@ class CogneeAdapter(Adapter):
         return await self._bridge.call(name, **arguments)
 
     async def _embed(self, texts: Sequence[str]) -> dict[str, list[float]]:
-        try:
-            return dict(zip(texts, (await self._embedder.embed(texts)).tolist(), strict=True)) if texts else {}
-        except EmbeddingFailed as error:
-            details = {"reason": "embedding_failed", "retryable": not error.blames_text}
-            raise BackendError(f"The embedding model failed: {error}.", details) from None
+        return dict(zip(texts, (await embed(self._embedder, texts)).tolist(), strict=True)) if texts else {}
 
 
 def _chunks(text: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import heapq
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -13,9 +12,11 @@ from pydantic import BaseModel, Field
 from memwarden import BackendError
 from memwarden.protocol import RetrievalMode
 
-from ...embedder import Embedder, EmbeddingFailed, Vectors
+from ...embedder import Embedder, Vectors
 from ...interface import Adapter, AdapterContext, AdapterUnavailable, Description, Hit, Page, Record, SearchRequest
 from ...standalone import UseMark, explaining_failure
+from ..embedding import embed
+from ..partitions import by_partition
 from .folder import Folder
 from .tables import Tables
 
@@ -62,13 +63,10 @@ class LanceAdapter(Adapter):
         return Description(backend_kind="lancedb", retrieval_mode=_MODES[self._mode], erasure="bytes_gone")
 
     async def add(self, records: Sequence[Record]) -> Sequence[str]:
-        by_partition: dict[str, list[Record]] = defaultdict(list)
-        for record in records:
-            by_partition[record.partition].append(record)
         if records and not self._mark.is_set:
             await self._run(self._mark.set)
         is_small = len(records) <= _EMBEDDED_AT_ONCE
-        for partition, group in by_partition.items():
+        for partition, group in by_partition(records).items():
             vectors = await self._embed([record.text for record in group]) if is_small else None
             await self._run(self._tables.add, partition, group, vectors)
             if self._embedder and not is_small:
@@ -131,11 +129,7 @@ class LanceAdapter(Adapter):
     async def _embed(self, texts: Sequence[str]) -> Vectors | None:
         if not self._embedder:
             return None
-        try:
-            return await self._embedder.embed([text[:_EMBEDDED_CHARACTERS] for text in texts])
-        except EmbeddingFailed as error:
-            details = {"reason": "embedding_failed", "retryable": not error.blames_text}
-            raise BackendError(f"The embedding model failed: {error}.", details) from None
+        return await embed(self._embedder, [text[:_EMBEDDED_CHARACTERS] for text in texts])
 
     async def _is_embedded(self, partition: str) -> bool:
         if not await self._run(self._tables.unembedded, partition, 1):

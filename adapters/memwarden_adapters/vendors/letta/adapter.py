@@ -1,5 +1,6 @@
+"""Keeps each record as a passage, and adopts the passages that others wrote."""
+
 import time
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Self
@@ -20,6 +21,7 @@ from ...interface import (
     Stored,
 )
 from ..fan_out import fan_out
+from ..partitions import by_partition
 from .api import AT_ONCE, MOST_RESULTS, Api, Archive, Missing
 from .archives import Archives, is_ours
 from .listing import find, page_after, position_of
@@ -64,11 +66,8 @@ class LettaAdapter(Adapter, Adoptable):
         await self._api.archives(limit=1)
 
     async def add(self, records: Sequence[Record]) -> Sequence[str]:
-        by_partition: dict[str, list[Record]] = defaultdict(list)
-        for record in records:
-            by_partition[record.partition].append(record)
         handles: dict[str, str] = {}
-        for partition, group in by_partition.items():
+        for partition, group in by_partition(records).items():
             try:
                 handles |= await self._create(await self._archives.for_writing(partition), group)
             except Missing:

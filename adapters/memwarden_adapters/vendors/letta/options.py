@@ -1,31 +1,23 @@
-import os
+"""The backend's table in the settings file."""
+
 from typing import Annotated, Self
 
 from letta_client.types import EmbeddingConfigParam
-from pydantic import AnyHttpUrl, BaseModel, Field, SecretStr, field_validator, model_validator
+from pydantic import AnyHttpUrl, BaseModel, Field, model_validator
+
+from ..keys import ApiKey, key_in_environment
 
 _Name = Annotated[str, Field(min_length=1)]
 
 
-def _ambient_key() -> str | None:
-    return os.environ.get("MGP_LETTA_API_KEY") or os.environ.get("LETTA_API_KEY")
-
-
 class LettaOptions(BaseModel):
     url: AnyHttpUrl
-    api_key: SecretStr | None = Field(default_factory=_ambient_key, validate_default=True)
+    api_key: ApiKey | None = Field(default_factory=lambda: key_in_environment("Letta"), validate_default=True)
     embedding: _Name | None = None
     embedding_endpoint: AnyHttpUrl | None = None
     embedding_model: _Name | None = None
     embedding_dim: Annotated[int, Field(ge=1, le=4096)] | None = None
     min_similarity: Annotated[float, Field(ge=-1, le=1)] = 0.25
-
-    @field_validator("api_key")
-    @classmethod
-    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
-        if key and not all("!" <= character <= "~" for character in key.get_secret_value()):
-            raise ValueError("it must be printable ASCII, with no spaces")
-        return key
 
     @model_validator(mode="after")
     def _names_one_model(self) -> Self:

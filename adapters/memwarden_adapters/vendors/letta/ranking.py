@@ -6,8 +6,9 @@ from cachetools import LRUCache
 
 from memwarden import BackendError
 
-from ...embedder import Embedder, EmbeddingFailed, Vectors
+from ...embedder import Embedder, Vectors
 from ...interface import Hit, SearchRequest
+from ..embedding import embed
 from ..fan_out import fan_out
 from .api import AT_ONCE, MOST_RESULTS, Api, Archive
 from .listing import page
@@ -30,7 +31,7 @@ class Ranker:
             return []
         if len(request.query) > MOST_TEXT:
             request.failures.append(_cut_short(f"Letta was given only the query's first {MOST_TEXT} characters."))
-        (query,) = await self._embed([request.query[:MOST_TEXT]])
+        (query,) = await embed(self._embedder, [request.query[:MOST_TEXT]])
         found = await fan_out(lambda archive: self._search_one(archive, query, request), archives, AT_ONCE)
         hits = {hit.handle: hit for own, _ in found for hit in own}
         best = sorted(hits.values(), key=lambda hit: -hit.score)[: request.limit]
@@ -75,17 +76,12 @@ class Ranker:
         new = [passage for passage in passages if passage.id not in vectors]
         for start in range(0, len(new), _TEXTS_A_CALL):
             batch = new[start : start + _TEXTS_A_CALL]
-            for passage, row in zip(batch, await self._embed([each.text[:MOST_TEXT] for each in batch]), strict=True):
+            for passage, row in zip(
+                batch, await embed(self._embedder, [each.text[:MOST_TEXT] for each in batch]), strict=True
+            ):
                 vectors[passage.id] = row.copy()
                 self._vectors[passage.id] = hash(passage.text), vectors[passage.id]
         return [float(vectors[passage.id] @ query) for passage in passages]
-
-    async def _embed(self, texts: Sequence[str]) -> Vectors:
-        try:
-            return await self._embedder.embed(texts)
-        except EmbeddingFailed as error:
-            details = {"reason": "embedding_failed", "retryable": not error.blames_text}
-            raise BackendError(f"The embedding model failed: {error}.", details) from None
 
 
 def _cut_short(message: str) -> BackendError:

@@ -11,6 +11,7 @@ import httpx
 from memwarden import BackendError
 
 from ..failures import answered, unreachable
+from ..fan_out import fan_out
 from .sdk import Mem0Error, MemoryClient
 
 T = TypeVar("T")
@@ -42,15 +43,7 @@ class Connection:
         return await self._start(partial(work, self._client))
 
     async def for_each(self, work: Callable[[Any, Each], T], values: Sequence[Each]) -> list[T]:
-        """A failure is raised once the calls beside it have ended, and no more are started."""
-        results: list[T] = []
-        for start in range(0, len(values), _AT_ONCE):
-            calls = (self.call(partial(_apply, work, value)) for value in values[start : start + _AT_ONCE])
-            for outcome in await asyncio.gather(*calls, return_exceptions=True):
-                if isinstance(outcome, BaseException):
-                    raise outcome
-                results.append(outcome)
-        return results
+        return await fan_out(lambda value: self.call(lambda client: work(client, value)), values, _AT_ONCE)
 
     async def close(self) -> None:
         await asyncio.to_thread(self._threads.shutdown, cancel_futures=True)
@@ -58,10 +51,6 @@ class Connection:
 
     def _start(self, work: Callable[[], T]) -> asyncio.Future[T]:
         return asyncio.get_running_loop().run_in_executor(self._threads, _translating, work)
-
-
-def _apply(work: Callable[[Any, Each], T], value: Each, client: Any) -> T:
-    return work(client, value)
 
 
 def _translating(work: Callable[[], T]) -> T:

@@ -16,8 +16,9 @@ from qdrant_client import models
 
 from memwarden import BackendError
 
-from ...embedder import Embedder, EmbeddingFailed, Vectors
+from ...embedder import Embedder, Vectors
 from ...interface import AdapterUnavailable, Description, Record, SearchRequest
+from ..embedding import embed
 from . import traces
 from .collection import ModelFile, open_mem0, open_qdrant
 from .items import KEY, MARKER, Item, id_in, metadata_of, scope_in, text_of
@@ -160,7 +161,7 @@ class InProcessStore:
 
     async def _vectors(self, texts: Sequence[str]) -> Vectors:
         await self._settle_model()
-        return await self._embed(texts)
+        return await embed(self._embedder, texts)
 
     async def _settle_model(self) -> None:
         """Mem0 does not record its model, so a few of the texts already there are embedded again and compared."""
@@ -168,19 +169,12 @@ class InProcessStore:
             return
         points, _ = await self._run(lambda: self._qdrant.scroll(self._collection, limit=_SAMPLES, with_vectors=True))
         if samples := [(text, _dense(point.vector)) for point in points if (text := _item(point).text)]:
-            ours = await self._embed([text for text, _ in samples])
+            ours = await embed(self._embedder, [text for text, _ in samples])
             theirs = np.array([vector for _, vector in samples])
             if np.median((ours * theirs).sum(axis=1) / np.linalg.norm(theirs, axis=1)) < _SAME_MODEL:
                 message = "Mem0's vectors were made by another model: give that one as --embedding-model."
                 raise BackendError(message, {"reason": "other_model", "retryable": False})
         await self._run(self._model_file.write)
-
-    async def _embed(self, texts: Sequence[str]) -> Vectors:
-        try:
-            return await self._embedder.embed(texts)
-        except EmbeddingFailed as error:
-            details = {"reason": "embedding_failed", "retryable": not error.blames_text}
-            raise BackendError(f"The embedding model failed: {error}.", details) from None
 
     async def _run(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)

@@ -1,11 +1,11 @@
 """The backend's table in the settings file."""
 
-import os
 from pathlib import Path
 
 from pydantic import BaseModel, Field, HttpUrl, SecretStr
 
 from ...interface import AdapterUnavailable
+from ..keys import key_for
 
 _HOSTED = {"url", "api_key", "timeout_seconds"}
 _IN_PROCESS = {"path", "collection", "history_path"}
@@ -30,10 +30,7 @@ class Options(BaseModel):
                     f"The option {min(local)} is for Mem0 in this process and {min(hosted)} for hosted Mem0: give one."
                 )
             return None
-        own = self.api_key and self.api_key.get_secret_value()
-        key = (own or os.environ.get("MGP_MEM0_API_KEY") or os.environ.get("MEM0_API_KEY") or "").strip()
+        key = key_for("Mem0", self.api_key)
         if not key and given & _HOSTED:
             raise AdapterUnavailable("Hosted Mem0 needs a key: give --backend-api-key, or set MEM0_API_KEY.")
-        if not (key.isascii() and key.isprintable()):
-            raise AdapterUnavailable("The Mem0 API key holds a character that cannot be sent in a header.")
         return key or None

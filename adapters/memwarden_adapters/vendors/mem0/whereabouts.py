@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from ...interface import AdapterUnavailable
+from ...standalone import UseMark
 
 Mode = Literal["hosted", "in-process"]
 
@@ -17,22 +18,19 @@ _REMEDIES: dict[Mode, str] = {
 class Whereabouts:
     def __init__(self, data_dir: Path, mode: Mode) -> None:
         for other, remedy in _REMEDIES.items():
-            if other != mode and (mark := data_dir / f"mem0-{other}.used").exists():
-                raise AdapterUnavailable(f"The memories are in {other} Mem0: {remedy}, or delete {mark} to leave them.")
-        self._path = data_dir / f"mem0-{mode}.used"
-        self._is_noted = self._path.exists()
+            if other != mode and (mark := UseMark(data_dir, f"mem0-{other}")).is_set:
+                raise AdapterUnavailable(
+                    f"The memories are in {other} Mem0: {remedy}, or delete {mark.path} to leave them."
+                )
+        self._mark = UseMark(data_dir, f"mem0-{mode}")
 
     def require(self, collection: Path) -> None:
-        if self._is_noted and not collection.is_dir():
+        if self._mark.is_set and not collection.is_dir():
             raise AdapterUnavailable(
-                f"Mem0's collection {collection} is missing. Correct the path, or delete {self._path} to go on without."
+                f"Mem0's collection {collection} is missing. "
+                f"Correct the path, or delete {self._mark.path} to go on without."
             )
 
     async def note(self) -> None:
-        if not self._is_noted:
-            await asyncio.to_thread(self._touch)
-            self._is_noted = True
-
-    def _touch(self) -> None:
-        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._path.touch(0o600)
+        if not self._mark.is_set:
+            await asyncio.to_thread(self._mark.set)

@@ -1,6 +1,7 @@
+"""Keeps each record as a memory in the far gateway, and checks that it comes back whole."""
+
 import asyncio
 import secrets
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Self
@@ -12,6 +13,7 @@ from memwarden.protocol import ExportPage, Json
 
 from ...interface import Adapter, AdapterContext, AdapterUnavailable, Description, Page, Record, Stored
 from ..fan_out import fan_out
+from ..partitions import by_partition
 from . import errors
 from .carrier import body_of, carrier, key_in, senders
 from .far_gateway import AT_ONCE, FarGateway
@@ -125,10 +127,7 @@ def _records_in(partition: str, page: ExportPage) -> list[Stored]:
 
 
 def _batches(records: Sequence[Record]) -> Iterator[list[Record]]:
-    by_partition: dict[str, list[Record]] = defaultdict(list)
-    for record in records:
-        by_partition[record.partition].append(record)
-    for group in by_partition.values():
+    for group in by_partition(records).values():
         batch: list[Record] = []
         size = 0
         for record in group:

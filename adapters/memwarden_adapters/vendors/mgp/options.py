@@ -1,25 +1,22 @@
+"""The backend's table in the settings file."""
+
 from typing import Annotated
 
-from pydantic import AnyHttpUrl, BaseModel, Field, SecretStr, field_validator
+from pydantic import AnyHttpUrl, BaseModel, Field
+
+from ..keys import ApiKey
 
 _HeaderText = Annotated[str, Field(pattern=r"^[!-~]+$")]
 
 
 class MgpOptions(BaseModel):
     url: AnyHttpUrl
-    api_key: SecretStr | None = None
+    api_key: ApiKey | None = None
     bearer: bool = False
     tenant: _HeaderText | None = None
     tenant_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9-]+$")] = "MGP-Tenant-Id"
     agent: Annotated[str, Field(min_length=1)] = "memwarden"
     max_memory_bytes: Annotated[int, Field(ge=4096)] = 1024 * 1024
-
-    @field_validator("api_key")
-    @classmethod
-    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
-        if key and not all("!" <= character <= "~" for character in key.get_secret_value()):
-            raise ValueError("it must be printable ASCII, with no spaces")
-        return key
 
     def headers(self) -> dict[str, str]:
         headers = {self.tenant_header: self.tenant} if self.tenant else {}

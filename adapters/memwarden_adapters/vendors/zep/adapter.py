@@ -8,7 +8,9 @@ from zep_cloud.types import Episode
 
 from ...adoption import Adoptable, ForeignPage, foreign_body
 from ...interface import Adapter, AdapterContext, Description, Hit, Page, Record, SearchRequest
-from .connection import PAGE_SIZE, Connection, failure, required, together
+from ..failures import failure
+from ..partitions import by_partition
+from .connection import PAGE_SIZE, Connection, required, together
 from .episodes import Episodes, as_stored, is_ours, is_uuid, is_whole, memory_id_of, with_key
 from .options import Options
 from .others import Others, by_graph, foreign_handle, foreign_id
@@ -52,9 +54,9 @@ class ZepAdapter(Adapter, Adoptable):
         await self._zep.call(partial(self._zep.users.list, page_size=1))
 
     async def add(self, records: Sequence[Record]) -> Sequence[str]:
-        partitions = list(dict.fromkeys(record.partition for record in records))
-        added = await together(self._add(each, [r for r in records if r.partition == each]) for each in partitions)
-        handles = dict(zip(partitions, map(iter, added), strict=True))
+        groups = by_partition(records)
+        added = await together(self._add(partition, group) for partition, group in groups.items())
+        handles = dict(zip(groups, map(iter, added), strict=True))
         return [next(handles[record.partition]) for record in records]
 
     async def fetch(self, partition: str, handles: Sequence[str]) -> Mapping[str, str]:

@@ -13,7 +13,7 @@ from zep_cloud.core.parse_error import ParsingError
 
 from memwarden import BackendError
 
-from ..failures import answered, unreachable
+from ..failures import answered, failure, unreachable
 from .options import Options
 
 T = TypeVar("T")
@@ -21,10 +21,6 @@ T = TypeVar("T")
 PAGE_SIZE = 50
 _AT_ONCE = 8
 _FIRST_POLL_SECONDS = 0.05
-
-
-def failure(reason: str, message: str, *, retryable: bool) -> BackendError:
-    return BackendError(message, {"reason": reason, "retryable": retryable})
 
 
 def required(value: T | None) -> T:

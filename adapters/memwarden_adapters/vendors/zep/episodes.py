@@ -10,7 +10,8 @@ from functools import partial
 from zep_cloud.types import Episode, EpisodeListFilters, EpisodePage, MetadataFilter, MetadataFilterGroup
 
 from ...interface import Record, Stored
-from .connection import PAGE_SIZE, Connection, failure, required, together
+from ..failures import failure
+from .connection import PAGE_SIZE, Connection, required, together
 
 MARKER = "memwarden_format"
 FORMAT = 1

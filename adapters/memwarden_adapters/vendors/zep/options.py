@@ -1,10 +1,9 @@
 """The backend's table in the settings file."""
 
-import os
-
 from pydantic import BaseModel, Field, HttpUrl, SecretStr
 
 from ...interface import AdapterUnavailable
+from ..keys import key_for
 
 _API = "/api/v4"
 
@@ -22,10 +21,7 @@ class Options(BaseModel):
         return str(self.url).rstrip("/").removesuffix(_API) + _API if self.url else None
 
     def key(self) -> str:
-        own = self.api_key and self.api_key.get_secret_value()
-        key = (own or os.environ.get("MGP_ZEP_API_KEY") or os.environ.get("ZEP_API_KEY") or "").strip()
+        key = key_for("Zep", self.api_key)
         if not key:
             raise AdapterUnavailable("Zep needs a key: give --backend-api-key, or set ZEP_API_KEY.")
-        if not (key.isascii() and key.isprintable()):
-            raise AdapterUnavailable("The Zep API key holds a character that cannot be sent in a header.")
         return key

@@ -13,7 +13,8 @@ from zep_cloud.types import User
 
 from memwarden import BackendError
 
-from .connection import Connection, failure, required
+from ..failures import failure
+from .connection import Connection, required
 from .episodes import FORMAT, MARKER, Episodes
 
 T = TypeVar("T")
