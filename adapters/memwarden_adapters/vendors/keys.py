@@ -17,14 +17,14 @@ def _without_spaces(key: SecretStr) -> SecretStr:
 ApiKey: TypeAlias = Annotated[SecretStr, AfterValidator(_without_spaces)]
 
 
-def key_in_environment(vendor: str) -> str | None:
-    """Our variable outranks the vendor's own."""
-    return os.environ.get(f"MGP_{vendor.upper()}_API_KEY") or os.environ.get(f"{vendor.upper()}_API_KEY")
+def key_in_environment(*variables: str) -> str | None:
+    """The first that is set."""
+    return next(filter(None, map(os.environ.get, variables)), None)
 
 
-def key_for(vendor: str, given: SecretStr | None) -> str:
+def key_for(vendor: str, given: SecretStr | None, *variables: str) -> str:
     """The option, or else the environment's. Empty if there is none."""
-    key = ((given and given.get_secret_value()) or key_in_environment(vendor) or "").strip()
+    key = ((given and given.get_secret_value()) or key_in_environment(*variables) or "").strip()
     if not (key.isascii() and key.isprintable()):
         raise AdapterUnavailable(f"The {vendor} API key holds a character that cannot be sent in a header.")
     return key

@@ -1,5 +1,6 @@
 """The backend's table in the settings file."""
 
+from functools import partial
 from typing import Annotated, Self
 
 from letta_client.types import EmbeddingConfigParam
@@ -8,11 +9,12 @@ from pydantic import AnyHttpUrl, BaseModel, Field, model_validator
 from ..keys import ApiKey, key_in_environment
 
 _Name = Annotated[str, Field(min_length=1)]
+_ambient_key = partial(key_in_environment, "MGP_LETTA_API_KEY", "LETTA_API_KEY")
 
 
 class LettaOptions(BaseModel):
     url: AnyHttpUrl
-    api_key: ApiKey | None = Field(default_factory=lambda: key_in_environment("Letta"), validate_default=True)
+    api_key: ApiKey | None = Field(default_factory=_ambient_key, validate_default=True)
     embedding: _Name | None = None
     embedding_endpoint: AnyHttpUrl | None = None
     embedding_model: _Name | None = None

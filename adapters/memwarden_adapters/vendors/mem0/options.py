@@ -30,7 +30,7 @@ class Options(BaseModel):
                     f"The option {min(local)} is for Mem0 in this process and {min(hosted)} for hosted Mem0: give one."
                 )
             return None
-        key = key_for("Mem0", self.api_key)
+        key = key_for("Mem0", self.api_key, "MGP_MEM0_API_KEY", "MEM0_API_KEY")
         if not key and given & _HOSTED:
             raise AdapterUnavailable("Hosted Mem0 needs a key: give --backend-api-key, or set MEM0_API_KEY.")
         return key or None

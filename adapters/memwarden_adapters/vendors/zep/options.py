@@ -21,7 +21,7 @@ class Options(BaseModel):
         return str(self.url).rstrip("/").removesuffix(_API) + _API if self.url else None
 
     def key(self) -> str:
-        key = key_for("Zep", self.api_key)
+        key = key_for("Zep", self.api_key, "MGP_ZEP_API_KEY", "ZEP_API_KEY")
         if not key:
             raise AdapterUnavailable("Zep needs a key: give --backend-api-key, or set ZEP_API_KEY.")
         return key
