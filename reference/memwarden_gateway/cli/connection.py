@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 
 import typer
 
+from memwarden._requests import fits_a_header
+
 from ..admin_key import read_admin_key
 from ..mcp_server.headers import AS_AGENT_HEADER
 from ..settings import Settings, SettingsError, is_loopback, load_settings
@@ -69,7 +71,6 @@ class Remote:
         self, tenant: str | None, timeout: float = 30.0, *, keep_alive: bool = True, as_agent: bool = False
     ) -> "MGPClient":
         from memwarden import MGPClient
-        from memwarden._requests import fits_a_header
 
         headers = {self.tenant_header: tenant} if tenant and fits_a_header(tenant) else {}
         if not keep_alive:

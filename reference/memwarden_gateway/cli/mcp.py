@@ -7,11 +7,13 @@ from urllib.parse import urlencode, urlsplit
 
 import typer
 
+from memwarden._requests import fits_a_header
+
 from ..mcp_server.headers import AS_AGENT_HEADER
 from ..settings import SETTINGS_FILE, Settings, SettingsError, load_settings, variable_of
 from ..settings.mcp import TOOL_SETS
 from .connection import Connection, Tenant, with_scheme
-from .mcp_snippets import PLACES, Client, Setup, fits_a_header, snippet
+from .mcp_snippets import PLACES, Client, Setup, snippet
 from .output import fail, warn
 
 app = typer.Typer()

@@ -11,6 +11,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from memwarden._requests import fits_a_header
+
 from ..mcp_server.headers import AGENT_HEADER, PROJECT_HEADER, SUBJECT_HEADER
 from ..settings import Settings
 
@@ -43,10 +45,6 @@ class Setup:
     def given(self, name: str) -> str | None:
         """A default is left out, so that it contradicts no key's binding."""
         return getattr(self.settings, name) if name in self.settings.model_fields_set else None
-
-
-def fits_a_header(value: str) -> bool:
-    return value.isascii() and value.isprintable() and value == value.strip()
 
 
 def snippet(client: Client, setup: Setup) -> str:
