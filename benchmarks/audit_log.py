@@ -3,7 +3,6 @@
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
@@ -17,6 +16,7 @@ from .bench import Bench
 from .load import Request, send_all
 from .options import parse, parser_for, positive
 from .report import Line, Report, Target, write_json
+from .stores import scratch_folder
 from .workload import envelope
 
 _GROWTH = Target("at most", 2)
@@ -94,8 +94,8 @@ def main() -> None:
     if options.events < audit_events.SHORTEST:
         parser.error(f"--events takes at least {audit_events.SHORTEST}")
     try:
-        with tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=options.data_parent) as folder:
-            report = _one_log(Path(folder), options.events, options.postgres_dsn)
+        with scratch_folder(options.data_parent) as folder:
+            report = _one_log(folder, options.events, options.postgres_dsn)
     except BenchmarkError as error:
         sys.exit(f"Aborted. {error}")
     print(report.markdown())

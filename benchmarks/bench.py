@@ -20,7 +20,7 @@ OURS = "Memwarden sqlite"
 REFERENCE = "mgp-gateway"
 CONNECTIONS = 16
 
-_WARM_UP_SHARE = 1 / 6
+WARM_UP_SHARE = 1 / 6
 
 
 class Contender(NamedTuple):
@@ -84,7 +84,7 @@ class Bench:
             # A slow spell of the machine should fall on all of them.
             for name, (port, workload) in contenders.items():
                 requests = workload.requests(operation)
-                drive(port, requests, connections, self.sizes.seconds * _WARM_UP_SHARE)
+                drive(port, requests, connections, self.sizes.seconds * WARM_UP_SHARE)
                 measured[name][operation] = drive(port, requests, connections, self.sizes.seconds)
         return measured
 

@@ -11,14 +11,13 @@ from typing import NamedTuple
 import psycopg
 
 from . import servers
-from .bench import CONNECTIONS, Bench
+from .bench import CONNECTIONS, WARM_UP_SHARE, Bench
 from .load import Request, drive
 from .postgres_server import PostgresServer, installed_binaries, sql
 from .report import Report, progress
 from .workload import AGENT, Workload
 
 _MOST_ROUNDS = 3
-_WARM_UP_SHARE = 1 / 6
 _SAMPLE_SECONDS = 0.02
 _WAITING = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
 # For the gateway at a place, the tenants that it is sent, out of as many as there are gateways.
@@ -78,7 +77,7 @@ def _round(bench: Bench, server: PostgresServer) -> Iterator[tuple[str, int, _Me
                 chain.from_iterable(zip(*(writes[place][tenant] for tenant in spread(place, gateways)), strict=True))
                 for place in range(gateways)
             ]
-            _drive_together(dsn, ports[:gateways], streams, sizes.seconds * _WARM_UP_SHARE)
+            _drive_together(dsn, ports[:gateways], streams, sizes.seconds * WARM_UP_SHARE)
             sql(dsn, "ANALYZE")
             layout = f"{name}, {gateways} gateway{'s' if gateways > 1 else ''}"
             yield layout, delay, _drive_together(dsn, ports[:gateways], streams, sizes.seconds)

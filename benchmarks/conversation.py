@@ -19,7 +19,7 @@ from memwarden.protocol import AuditTailQuery
 
 from . import BenchmarkError, locomo, servers
 from .locomo import Conversation, Turn
-from .recall import Answer, ask, connect, context, write
+from .locomo_client import Answer, ask, connect, context, write
 
 _SCRUB_SECONDS = 10
 _PAGE = 1000

@@ -3,12 +3,10 @@
 import argparse
 import statistics
 import sys
-import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
-from pathlib import Path
 
 from memwarden import MGPClient, MGPError, PolicyContextBuilder
 from memwarden.protocol import Json
@@ -16,6 +14,8 @@ from memwarden.protocol import Json
 from . import BenchmarkError, corpus, machine, servers
 from .options import parse, parser_for, positive
 from .report import markdown_table, write_json
+from .stores import scratch_folder
+from .workload import episode
 
 TARGET_SECONDS = 10
 
@@ -51,13 +51,13 @@ def main() -> None:
 
 def _run(options: argparse.Namespace) -> Json:
     with (
-        tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=options.data_parent) as folder,
-        servers.memwarden(Path(folder)) as port,
+        scratch_folder(options.data_parent) as folder,
+        servers.memwarden(folder) as port,
         ThreadPoolExecutor(1) as pool,
     ):
-        data, url = servers.data_dir(Path(folder)), f"http://{servers.HOST}:{port}"
+        data, url = servers.data_dir(folder), f"http://{servers.HOST}:{port}"
         operator, stop = PolicyContextBuilder("benchmark", subject_id="operator"), threading.Event()
-        with MGPClient(url, api_key=servers.admin_key(Path(folder)), timeout=_TIMEOUT_SECONDS) as admin:
+        with MGPClient(url, api_key=servers.admin_key(folder), timeout=_TIMEOUT_SECONDS) as admin:
             texts = corpus.generated().fresh
             for start in range(0, options.memories, _BATCH):
                 numbers = range(start, min(start + _BATCH, options.memories))
@@ -88,15 +88,8 @@ def _subject_of(number: int, options: argparse.Namespace) -> Json:
 
 
 def _memory(number: int, text: str, subject: Json) -> Json:
-    return {
-        "memory_id": f"memory-{number:08}",
-        "subject": subject,
-        "scope": "user",
-        "type": "episodic_event",
-        "content": {"statement": f"{text} ({number})"},
-        "source": {"kind": "chat", "ref": f"session-{number // 25}"},
-        "created_at": "2024-01-01T00:00:00Z",
-    }
+    memory = episode(f"memory-{number:08}", subject, number, f"{text} ({number})")
+    return memory | {"created_at": "2024-01-01T00:00:00Z"}
 
 
 def _keep_asking(url: str, stop: threading.Event) -> list[float]:

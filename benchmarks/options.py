@@ -32,14 +32,18 @@ def add_load_options(parser: argparse.ArgumentParser) -> None:
     add("--keys", action=argparse.BooleanOptionalAction, default=True, help="call Memwarden with a bound key (default)")
     add("--locomo", type=folder, metavar="DIR", help="use the turns and questions of these LoCoMo files")
     add("--at-least", type=_ratio, default=0, metavar="RATIO", help="fail if any operation's ratio is lower")
-    add(
+    add_reference_option(parser)
+    add("--quick", action="store_true", help="tiny sizes, which test the benchmark and measure nothing")
+
+
+def add_reference_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
         "--reference",
         type=lambda text: Path(text).absolute(),
         default=ROOT / ".venv-reference" / "bin" / "mgp-gateway",
         metavar="PROGRAM",
         help="mgp-gateway (default: .venv-reference's)",
     )
-    add("--quick", action="store_true", help="tiny sizes, which test the benchmark and measure nothing")
 
 
 def parse(parser: argparse.ArgumentParser) -> argparse.Namespace:

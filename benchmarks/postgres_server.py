@@ -4,7 +4,6 @@ import itertools
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import time
@@ -16,6 +15,7 @@ from typing import Any
 import psycopg
 
 from . import BenchmarkError, Skipped
+from .servers import free_port
 
 PASSWORD = "throwaway-s3cret"
 
@@ -31,11 +31,6 @@ def installed_binaries() -> Path:
     if found is None:
         raise Skipped("PostgreSQL's server is not installed.")
     return found.resolve().parent
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 class PostgresServer:

@@ -6,62 +6,38 @@ LoCoMo is by Maharana et al. (ACL 2024, snap-research/locomo), whose authors and
 import argparse
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple
 
-import httpx
-
-from memwarden import MGPClient, MGPError, PolicyContextBuilder
-from memwarden.protocol import Action, Json, PolicyContext
+from memwarden import MGPError
 from memwarden_adapters import SearchRequest, TextIndex
 
 from . import BenchmarkError, locomo, machine, options, servers
-from .locomo import Conversation, Question
+from .locomo import Conversation
+from .locomo_client import LIMIT, Answer, ask, connect, write
 from .report import markdown_table, progress, write_json
 
-_LIMIT = 10
-_BATCH = 100
 _MODEL = "Xenova/all-MiniLM-L6-v2"
 _WITH_MODEL = "Memwarden with MiniLM"
 # Its graph adapter recalls next to nothing here: 0.02, against 0.47.
 _REFERENCE_ADAPTER = "memory"
-_PATIENCE_SECONDS = 600
-
-
-class Answer(NamedTuple):
-    conversation: Conversation
-    question: Question
-    shown: list[str]
-    request_id: str = ""
-
-    @property
-    def recall(self) -> float:
-        return len(self.question.evidence.intersection(self.shown)) / len(self.question.evidence)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.recall", description=__doc__)
     parser.add_argument("folder", type=options.folder, metavar="DIR", help="holds one JSON file a conversation")
     parser.add_argument("--json", type=options.output_file, metavar="FILE", help="also write the figures here")
-    parser.add_argument(
-        "--reference",
-        type=lambda text: Path(text).absolute(),
-        default=options.ROOT / ".venv-reference" / "bin" / "mgp-gateway",
-        metavar="PROGRAM",
-        help="mgp-gateway (default: .venv-reference's)",
-    )
+    options.add_reference_option(parser)
     given = parser.parse_args()
     try:
         found = measure(given.folder, given.reference)
     except BenchmarkError as error:
         sys.exit(f"Failed. {error}")
     rows = [[system, *(f"{recall:.3f}" for recall in each.values())] for system, each in found.items()]
-    print(markdown_table([[f"Recall@{_LIMIT}", *next(iter(found.values()))], *rows]), locomo.CREDIT, sep="\n\n")
+    print(markdown_table([[f"Recall@{LIMIT}", *next(iter(found.values()))], *rows]), locomo.CREDIT, sep="\n\n")
     if given.json:
         write_json(given.json, {"recall": found})
 
@@ -78,46 +54,6 @@ def measure(folder: Path, reference: Path) -> dict[str, dict[str, float]]:
     theirs = _served(conversations, peer, partial(servers.reference, reference, _REFERENCE_ADAPTER))
     plain = _recalls([answer for conversation in conversations for answer in _by_bm25(conversation)])
     return {"Memwarden": ours, _WITH_MODEL: with_model, peer: theirs, "Plain BM25": plain}
-
-
-def connect(port: int) -> MGPClient:
-    # A transport of its own keeps httpx from sending loopback traffic to a proxy named in the environment.
-    return MGPClient(f"http://{servers.HOST}:{port}", transport=httpx.HTTPTransport(), timeout=_PATIENCE_SECONDS)
-
-
-def context(conversation: Conversation, action: Action) -> PolicyContext:
-    return PolicyContextBuilder("benchmark", subject_id=conversation.name).build(action)
-
-
-def write(client: MGPClient, conversation: Conversation) -> None:
-    memories: list[Json] = [
-        {
-            "memory_id": turn.id,
-            "subject": {"kind": "user", "id": conversation.name},
-            "scope": "user",
-            "type": "episodic_event",
-            "content": {"statement": turn.statement},
-            "source": {"kind": "chat", "ref": turn.source},
-            "created_at": turn.created_at.isoformat(),
-        }
-        for turn in conversation.turns
-    ]
-    for start in range(0, len(memories), _BATCH):
-        items = [{"memory": memory} for memory in memories[start : start + _BATCH]]
-        for result in client.write_batch(context(conversation, "write"), items).data.results:
-            if result.to_wire().get("resolution") != "created":
-                raise BenchmarkError(f"A turn of {conversation.name} was not created: {result.to_wire()}")
-
-
-def ask(client: MGPClient, conversation: Conversation, question: Question) -> Answer:
-    """A reply is partial while turns are still being embedded, and is then asked for again."""
-    search = {"query": question.text, "subject": {"kind": "user", "id": conversation.name}, "limit": _LIMIT}
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while (reply := client.search_memory(context(conversation, "search"), search)).data.partial_failure:
-        if time.monotonic() > deadline:
-            raise BenchmarkError(f"A search stayed partial: {reply.data.partial_failure.to_wire()}")
-        time.sleep(1)
-    return Answer(conversation, question, [result.memory.memory_id for result in reply.data.results], reply.request_id)
 
 
 def _served(
@@ -146,7 +82,7 @@ def _by_bm25(conversation: Conversation) -> list[Answer]:
     for turn in conversation.turns:
         index.add(conversation.name, turn.id, turn.id, turn.statement)
     for question in conversation.questions:
-        hits = index.search(SearchRequest(partitions=[conversation.name], query=question.text, limit=_LIMIT))
+        hits = index.search(SearchRequest(partitions=[conversation.name], query=question.text, limit=LIMIT))
         answers.append(Answer(conversation, question, [hit.memory_id for hit in hits]))
     return answers
 

@@ -37,6 +37,11 @@ def default_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith(_IGNORED_VARIABLES)}
 
 
+def free_port() -> int:
+    with socket.create_server((HOST, 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
 def data_dir(folder: Path) -> Path:
     return folder / "data"
 
@@ -106,11 +111,10 @@ def bound_key(folder: Path, port: int, agent: str, tenant: str = "default") -> s
 def reference(program: Path, adapter: str, folder: Path) -> Iterator[int]:
     """Runs mgp-gateway and yields its port."""
     # At this log level it does not say which port it took, so one is chosen for it.
-    with socket.create_server((HOST, 0)) as probe:
-        free_port = probe.getsockname()[1]
-    command = [str(program), "--host", HOST, "--port", str(free_port), "--adapter", adapter, "--log-level", "warning"]
+    port = free_port()
+    command = [str(program), "--host", HOST, "--port", str(port), "--adapter", adapter, "--log-level", "warning"]
     command += ["--audit-log", str(folder / "audit.jsonl"), "--graph-db-path", str(folder / "graph.db")]
-    with _running(command, folder, lambda _: free_port, "/healthz") as server:
+    with _running(command, folder, lambda _: port, "/healthz") as server:
         yield server.port
 
 

@@ -64,10 +64,16 @@ class Stores:
 
     @contextmanager
     def scratch(self, copy_of: Path | None = None) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=self._data_parent) as name:
+        with scratch_folder(self._data_parent) as folder:
             if copy_of:
-                _copy(copy_of, Path(name))
-            yield Path(name)
+                _copy(copy_of, folder)
+            yield folder
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=parent) as name:
+        yield Path(name)
 
 
 def fingerprint(corpus: Corpus) -> str:

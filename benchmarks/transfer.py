@@ -5,27 +5,26 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
 from memwarden.protocol import Json
 
 from . import BenchmarkError, corpus, machine, servers
-from .load import Request, post, send_all
+from .load import Request, send_all
 from .options import parse, parser_for, positive
 from .report import markdown_table, write_json
+from .stores import scratch_folder
+from .workload import envelope, episode
 
 TARGET_RATE = 5000
 TARGET_MEGABYTES = 300
 
 _BATCH_WRITTEN = 10_000
 _BATCH = 500
-_START = datetime(2024, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,7 @@ def main() -> None:
 
 def _run(options: argparse.Namespace) -> dict[str, Measured]:
     count, texts = options.memories, corpus.generated().fresh
-    with tempfile.TemporaryDirectory(prefix="memwarden-bench-", dir=options.data_parent) as name:
-        folder = Path(name)
+    with scratch_folder(options.data_parent) as folder:
         given, exported = folder / "given.jsonl", folder / "exported.jsonl"
         with given.open("w") as file:
             file.writelines(json.dumps(memory) + "\n" for memory in _memories(texts, count))
@@ -96,15 +94,8 @@ def _run(options: argparse.Namespace) -> dict[str, Measured]:
 
 def _memories(texts: Sequence[str], count: int) -> Iterator[Json]:
     for number in range(count):
-        yield {
-            "memory_id": f"memory-{number:08}",
-            "subject": {"kind": "user", "id": f"user-{number // corpus.PER_SUBJECT}"},
-            "scope": "user",
-            "type": "episodic_event",
-            "content": {"statement": f"{texts[number % len(texts)]} ({number})"},
-            "source": {"kind": "chat", "ref": f"session-{number // 25}"},
-            "created_at": (_START + timedelta(minutes=number)).isoformat(),
-        }
+        subject = {"kind": "user", "id": f"user-{number // corpus.PER_SUBJECT}"}
+        yield episode(f"memory-{number:08}", subject, number, f"{texts[number % len(texts)]} ({number})")
 
 
 def _measure(folder: Path, arguments: list[str], count: int, *gateway_flags: str) -> Measured:
@@ -147,10 +138,9 @@ def _require_equal(given: Path, exported: Path) -> None:
 def _write_batch_rate(folder: Path, texts: Sequence[str], count: int) -> float:
     memories, requests = _memories(texts, count), list[Request]()
     while batch := list(islice(memories, _BATCH)):
-        context = {"actor_agent": "benchmark", "acting_for_subject": batch[0]["subject"], "requested_action": "write"}
         payload = {"items": [{"memory": memory} for memory in batch]}
-        body = {"request_id": f"batch-{len(requests)}", "policy_context": context, "payload": payload}
-        requests.append(Request(post("/mgp/write/batch", json.dumps(body).encode()), b'"created"', len(batch)))
+        wire = envelope("write/batch", "write", f"batch-{len(requests)}", batch[0]["subject"], payload, None)
+        requests.append(Request(wire, b'"created"', len(batch)))
     with servers.memwarden(folder) as port:
         figures = send_all(port, iter(requests))
     return figures.rate * count / len(requests)

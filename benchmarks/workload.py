@@ -81,12 +81,14 @@ class Workload:
     def _write(self, subject: int, _: random.Random) -> Request:
         number, fresh = next(self._serials), self._corpus.fresh
         position = len(self._corpus.stored) + number
-        memory = self._memory(f"{self._prefix}-new-{number:010}", subject, position, fresh[number % len(fresh)])
+        memory = episode(
+            f"{self._prefix}-new-{number:010}", self._subject(subject), position, fresh[number % len(fresh)]
+        )
         return Request(self._wire("write", "write", subject, {"memory": memory}), _CREATED)
 
     def _stored(self, position: int) -> Json:
         subject, place = position // self._corpus.per_subject, position % len(self._corpus.stored)
-        return self._memory(self._stored_id(position), subject, place, self._corpus.stored[place])
+        return episode(self._stored_id(position), self._subject(subject), place, self._corpus.stored[place])
 
     def _stored_id(self, position: int) -> str:
         return f"{self._prefix}-memory-{position:07}"
@@ -94,20 +96,21 @@ class Workload:
     def _subject(self, number: int) -> Json:
         return {"kind": "user", "id": f"{self._prefix}-{number}"}
 
-    def _memory(self, memory_id: str, subject: int, position: int, text: str) -> Json:
-        return {
-            "memory_id": memory_id,
-            "subject": self._subject(subject),
-            "scope": "user",
-            "type": "episodic_event",
-            "content": {"statement": text},
-            "source": {"kind": "chat", "ref": f"session-{position // _TURNS_PER_SESSION}"},
-            "created_at": (_START + timedelta(minutes=position)).isoformat(),
-        }
-
     def _wire(self, path: str, action: str, subject: int, payload: Json) -> bytes:
         request_id = f"{self._prefix}-{path.replace('/', '-')}-{next(self._serials):010}"
         return envelope(path, action, request_id, self._subject(subject), payload, self._key)
+
+
+def episode(memory_id: str, subject: Json, position: int, text: str) -> Json:
+    return {
+        "memory_id": memory_id,
+        "subject": subject,
+        "scope": "user",
+        "type": "episodic_event",
+        "content": {"statement": text},
+        "source": {"kind": "chat", "ref": f"session-{position // _TURNS_PER_SESSION}"},
+        "created_at": (_START + timedelta(minutes=position)).isoformat(),
+    }
 
 
 def envelope(path: str, action: str, request_id: str, subject: Json, payload: Json, key: str | None) -> bytes:

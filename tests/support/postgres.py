@@ -5,7 +5,8 @@ import os
 import pytest
 
 from benchmarks import Skipped, postgres_server
-from benchmarks.postgres_server import PASSWORD, free_port, sql
+from benchmarks.postgres_server import PASSWORD, sql
+from benchmarks.servers import free_port
 
 __all__ = ["PASSWORD", "PostgresServer", "free_port", "sql"]
 
