@@ -3,7 +3,7 @@
 import pytest
 
 from ..semantic.helpers import MINILM
-from ..vendors.mem0.conftest import minilm  # noqa: F401
+from ..vendors.conftest import minilm  # noqa: F401
 from ..vendors.mem0.fake import FakeMem0
 from ..vendors.mem0.test_in_process import theirs  # noqa: F401
 from ..vendors.zep.fake import FakeZep

@@ -1,23 +1,10 @@
 import asyncio
-import os
-from contextlib import closing
 
 import pytest
 
 from memwarden_compliance.adapters._driver import Driver
 
-from ...semantic.helpers import MINILM
 from .helpers import Shared, open_adapter, wait_until_ready
-
-os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
-
-
-@pytest.fixture(scope="package")
-def minilm():
-    from memwarden_gateway.embedding.local import LocalEmbedder
-
-    with closing(LocalEmbedder(MINILM)) as model:
-        yield model
 
 
 @pytest.fixture(scope="package")

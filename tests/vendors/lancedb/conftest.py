@@ -1,5 +1,4 @@
 import asyncio
-import os
 import warnings
 
 import pytest
@@ -8,23 +7,10 @@ from memwarden_adapters import AdapterContext
 from memwarden_adapters.vendors.lancedb import LanceAdapter
 from memwarden_compliance.adapters._driver import Driver
 
-from ...semantic.helpers import MINILM
-
-os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
-
 
 @pytest.fixture(autouse=True)
 def _as_outside_pytest():
     warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than=0\)")
-
-
-@pytest.fixture(scope="package")
-def minilm():
-    from memwarden_gateway.embedding.local import LocalEmbedder
-
-    model = LocalEmbedder(MINILM)
-    yield model
-    model.close()
 
 
 @pytest.fixture

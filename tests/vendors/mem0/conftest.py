@@ -1,15 +1,11 @@
 import asyncio
-import os
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import pytest
 
 from memwarden_adapters import AdapterContext
 
-from ...semantic.helpers import MINILM
 from .fake import FakeMem0
-
-os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 
 @pytest.fixture(autouse=True)
@@ -22,14 +18,6 @@ def _no_ambient_key(monkeypatch):
 def fake():
     with FakeMem0() as fake:
         yield fake
-
-
-@pytest.fixture(scope="session")
-def minilm():
-    from memwarden_gateway.embedding.local import LocalEmbedder
-
-    with closing(LocalEmbedder(MINILM)) as embedder:
-        yield embedder
 
 
 @pytest.fixture

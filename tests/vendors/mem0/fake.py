@@ -8,13 +8,12 @@ with FakeMem0() as fake:
 import json
 import math
 import re
-import socket
 import threading
 import uuid
-from contextlib import suppress
 from datetime import UTC, datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
+
+from ..loopback import FakeService, JsonHandler
 
 KEY = "m0-key-of-the-fake"
 SCOPE = ("user_id", "agent_id", "app_id", "run_id")
@@ -25,8 +24,9 @@ class Refused(Exception):
         self.status, self.detail = status, detail
 
 
-class FakeMem0:
+class FakeMem0(FakeService):
     def __init__(self):
+        super().__init__(_Handler, KEY)
         self.memories = {}
         self.requests = []
         """The method and target of each."""
@@ -36,41 +36,8 @@ class FakeMem0:
         """Carries out each request, and never answers."""
         self.ignores_deletes = False
         self.metadata_cut_at = None
-        self.port = 0
         self._by_text = {}
         self._lock = threading.Lock()
-        self._server = None
-
-    @property
-    def url(self):
-        return f"http://127.0.0.1:{self.port}"
-
-    @property
-    def options(self):
-        return {"url": self.url, "api_key": KEY}
-
-    def __enter__(self):
-        self.start()
-        return self
-
-    def __exit__(self, *_):
-        self.stop()
-
-    def start(self):
-        """After `stop`, it comes back on the same port with the same memories."""
-        self._server = _Server(self)
-        self.port = self._server.server_port
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-
-    def stop(self):
-        if server := self._server:
-            self._server = None
-            server.shutdown()
-            server.stopped.set()
-            for connection in server.connections:
-                with suppress(OSError):
-                    connection.shutdown(socket.SHUT_RDWR)
-            server.server_close()
 
     def seed(self, text, metadata=None, **scope):
         """Adds a memory as any client would, and returns its id. Equal texts in one scope are one memory."""
@@ -192,28 +159,9 @@ def _compares(found, wanted):
     return found != wanted["ne"] if "ne" in wanted else wanted["contains"] in (found or "")
 
 
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 128
-
-    def __init__(self, fake):
-        super().__init__(("127.0.0.1", fake.port), _Handler)
-        self.fake, self.connections, self.stopped = fake, [], threading.Event()
-
-    def process_request(self, request, address):
-        self.connections.append(request)
-        super().process_request(request, address)
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self):
-        with suppress(ConnectionError):
-            super().handle()
-
+class _Handler(JsonHandler):
     def do_GET(self):
-        fake, sent = self.server.fake, self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        fake, sent = self.server.fake, self.read_body()
         try:
             reply = fake.answer(self.command, self.path, self.headers["Authorization"], json.loads(sent or "{}"))
             status = 200
@@ -223,16 +171,6 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.stopped.wait()
             self.close_connection = True
             return
-        body = json.dumps(reply).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        if status == 429:
-            self.send_header("Retry-After", "1")
-        self.end_headers()
-        self.wfile.write(body)
+        self.send_json(status, json.dumps(reply))
 
     do_POST = do_DELETE = do_GET
-
-    def log_message(self, *_):
-        pass

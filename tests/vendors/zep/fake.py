@@ -8,14 +8,13 @@ with FakeZep() as fake:
 import json
 import math
 import re
-import socket
 import threading
 import time
-from contextlib import suppress
 from datetime import UTC, datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 from uuid import uuid4
+
+from ..loopback import FakeService, JsonHandler
 
 KEY = "z_key-of-the-fake"
 
@@ -25,8 +24,9 @@ class Refused(Exception):
         self.status = status
 
 
-class FakeZep:
+class FakeZep(FakeService):
     def __init__(self, delay=0.05):
+        super().__init__(_Handler, KEY)
         self.delay = delay
         """Seconds before an episode is indexed or a deletion is done."""
         self.users, self.graphs, self.tasks = {}, {}, {}
@@ -44,40 +44,8 @@ class FakeZep:
         self.metadata_cut_at = None
         self.after = None
         """Called with each request's method and path, once it has been carried out and before the reply."""
-        self.port = 0
         self._indexed_at, self._deletions = {}, []
         self._lock = threading.RLock()
-        self._server = None
-
-    @property
-    def url(self):
-        return f"http://127.0.0.1:{self.port}"
-
-    @property
-    def options(self):
-        return {"url": self.url, "api_key": KEY}
-
-    def __enter__(self):
-        self.start()
-        return self
-
-    def __exit__(self, *_):
-        self.stop()
-
-    def start(self):
-        """After `stop`, it comes back on the same port with the same episodes."""
-        self._server = _Server(self)
-        self.port = self._server.server_port
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-
-    def stop(self):
-        if server := self._server:
-            self._server = None
-            server.shutdown()
-            server.server_close()
-            for connection in server.connections:
-                with suppress(OSError):
-                    connection.shutdown(socket.SHUT_RDWR)
 
     def seed(self, text, user_id=None):
         """Somebody else's episode, already indexed. Without a user it gets a graph of its own. Returns its id."""
@@ -230,39 +198,14 @@ def _filtered(episodes, filters):
     return found
 
 
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 64
-
-    def __init__(self, fake):
-        super().__init__(("127.0.0.1", fake.port), _Handler)
-        self.fake, self.connections = fake, []
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self):
-        self.server.connections.append(self.connection)
-        with suppress(OSError):
-            super().handle()
-
+class _Handler(JsonHandler):
     def respond(self):
-        fake, sent = self.server.fake, self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        fake, sent = self.server.fake, self.read_body()
         try:
             status = 200
             reply = fake.answer(self.command, self.path, self.headers["Authorization"], json.loads(sent or "{}"))
         except Refused as refused:
             status, reply = refused.status, json.dumps({"error": {"code": "refused", "message": f"About {sent}"}})
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(reply)))
-        if status == 429:
-            self.send_header("Retry-After", str(fake.retry_after))
-        self.end_headers()
-        self.wfile.write(reply.encode())
+        self.send_json(status, reply, fake.retry_after)
 
     do_GET = do_POST = do_PATCH = do_DELETE = respond
-
-    def log_message(self, *_):
-        pass

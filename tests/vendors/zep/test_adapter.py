@@ -8,13 +8,8 @@ from memwarden import BackendError
 from memwarden_adapters.adoption import foreign_body
 from memwarden_adapters.interface import AdapterUnavailable
 
+from ..helpers import failure_of
 from .fake import KEY
-
-
-def failure_of(call, *arguments):
-    with pytest.raises(BackendError) as raised:
-        call(*arguments)
-    return raised.value.details["reason"], raised.value.details["retryable"]
 
 
 def others(store, limit=50):

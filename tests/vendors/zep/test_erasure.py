@@ -11,7 +11,7 @@ from memwarden_compliance.wire import Wire
 from memwarden_gateway.clock import system_clock
 
 from ...compliance.helpers import schema
-from .test_adapter import failure_of
+from ..helpers import failure_of
 
 UNFINISHED = ("unavailable", True)
 
