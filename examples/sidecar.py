@@ -13,7 +13,9 @@ with tempfile.TemporaryDirectory() as folder:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as sidecar:
         try:
             assert sidecar.stderr
-            with httpx.Client(base_url=sidecar.stderr.readline().split()[-1], timeout=30) as http:
+            if "listening" not in (line := sidecar.stderr.readline()):
+                sys.exit(line)
+            with httpx.Client(base_url=line.split()[-1], timeout=30) as http:
                 turn = {"conversation": "monday", "speaker": "Ana", "text": "I drink jasmine tea."}
                 print("Commit:", http.post("/commit", json=turn).json()["status"])
                 for _ in range(100):

@@ -2,6 +2,9 @@
 
 import pytest
 
+from memwarden import MGPClient, PolicyContextBuilder
+from memwarden.protocol import NeighborsPayload
+
 from .memories import fact, near, relationship, walk
 
 EDGE = ("depth", "from_memory_id", "entity", "relation", "direction", "edge_type")
@@ -30,6 +33,13 @@ def test_each_neighbor_comes_with_its_edge_and_is_audited(ana, office):
     }
     assert page["truncated"] is False
     assert set(ana.entries(target_memory_id="boss")[-1]["disclosed"]) == {"boss", "note", "job", "digest", "town"}
+
+
+def test_the_sdk_gets_the_same_walk(gateway, ana, office):
+    context = PolicyContextBuilder("assistant", subject_id="ana", tenant_id="acme").build("read")
+    with MGPClient(gateway.url) as client:
+        page = client.graph_neighbors(context, NeighborsPayload(memory_id="boss")).data
+    assert {each.memory_id: each.relation for each in page.neighbors} == {"note": "explains", "job": "works_at"}
 
 
 def test_a_walk_starts_at_a_memory_or_an_entity_and_can_be_narrowed(ana, office):
