@@ -53,3 +53,10 @@ def test_an_example_prints_what_happened(script, shared_gateway, tmp_path):
         done = subprocess.run(command, capture_output=True, text=True, env=env, cwd=tmp_path, timeout=120)
         assert done.returncode == 0, done.stderr
         assert [text for text in PRINTS[script] if text not in done.stdout] == [], done.stdout
+
+
+def test_the_sidecar_example_passes_on_why_its_sidecar_did_not_start(shared_gateway, tmp_path):
+    env = clean_environment(MGP_URL=shared_gateway.url.replace("http", "ftp"))
+    command = [sys.executable, EXAMPLES / "sidecar.py"]
+    done = subprocess.run(command, capture_output=True, text=True, env=env, cwd=tmp_path, timeout=120)
+    assert done.returncode and "--gateway" in done.stderr and "Traceback" not in done.stderr
