@@ -38,7 +38,11 @@ class Tending(Writing, Ending):
             refuse_if(self.needs_review, 409)
             self.put(loser, state="deleted", superseded_by=old.id)
         label = max((each.label for each in records), key=LABELS.index)
+        marks = {PINNED: True} if any(each.mark(PINNED) for each in records) else {}
+        if old.mark(TIER) == "short_term" and any(each.mark(TIER) != "short_term" for each in losers):
+            marks[TIER] = "long_term"
         memory = old.memory | ({} if label == old.label else {"sensitivity": label})
+        memory["extensions"] = memory["extensions"] | marks
         if strategy == "merge_content":
             memory["content"] = memory["content"] | {
                 "statement": "\n".join(dict.fromkeys(each.statement for each in records))
@@ -48,7 +52,11 @@ class Tending(Writing, Ending):
                 memory["derived_from"] = united(memory.get("derived_from", []), [loser.id])
                 self.link(old.id, loser.id)
             memory["confidence"] = max((e.confidence for e in records if "confidence" in e.memory), default=None)
-        if strategy == "merge_content" or label != old.label:
+        else:
+            for loser in losers:
+                if (loser.kin, loser.statement.split()) == (old.kin, old.statement.split()):
+                    self.link(loser.id, old.id)
+        if strategy == "merge_content" or memory != old.memory:
             self.save(self.next_version(old, memory), old)
         refuse_if(strategy == "merge_content" and any(e.session not in (None, old.session) for e in losers), 409)
         return old.id

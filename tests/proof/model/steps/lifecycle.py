@@ -15,6 +15,11 @@ class Lifecycle(Choices):
         verb = self.random.choice([*ENDINGS, "purge"])
         self.end_as_someone(verb, self.some_id(self.random.choice(["active", "inactive"])))
 
+    @step(3)
+    def try_to_go_back(self):
+        verb, later = self.random.choice([("expire", "revoked"), ("expire", "deleted"), ("revoke", "deleted")])
+        self.end_as_someone(verb, self.some_record(lambda each: each.state == later).id)
+
     @step(5)
     def purge_what_has_copies(self):
         sources = {source for _, source in self.tenant.links}

@@ -17,15 +17,16 @@ class Transfer(Choices):
         memories = Reader(self.driver, self.tenant, caller).export(caller.is_privileged, 100)
         self.exports += [(memory, self.tenant.records[memory["memory_id"]]) for memory in memories]
 
-    @step(5)
+    @step(7)
     def load_an_export(self):
         """Into either tenant, however old the export is."""
         if not self.exports:
             return
         places = range(len(self.exports))
         overtaken = [place for place in places if self.has_ended_since(self.exports[place][1])]
-        place = self.random.choice(overtaken if overtaken and self.chance(0.5) else places)
-        chosen = {memory["memory_id"]: (memory, record) for memory, record in self.exports[place : place + 2]}.values()
+        places, count = (overtaken, 1) if overtaken and self.chance(0.6) else (places, 2)
+        place = self.random.choice(places)
+        chosen = {each[0]["memory_id"]: each for each in self.exports[place : place + count]}.values()
         memories = [each | {"backend_ref": each["backend_ref"] | {"tenant_id": self.name}} for each, _ in chosen]
         caller = self.some_caller(is_wanted=lambda caller: caller.subject in ("operator", memories[0]["subject"]["id"]))
         call = self.call(caller, "import", {"memories": memories})

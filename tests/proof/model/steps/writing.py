@@ -23,6 +23,15 @@ class Writing(Choices):
         if self.expect_write(call, payload["memory"], payload["merge_hint"]["strategy"]):
             self.remember(call)
 
+    @step(5)
+    def contradict(self):
+        rival = self.some_record(lambda each: each.slot and each.holds_at(self.now))
+        memory = self.some_memory(caller := self.some_caller(rival.id))
+        statement = self.random.choice([word for word in WORDS if word != rival.statement])
+        memory |= {name: rival.memory[name] for name in ("subject", "scope")}
+        memory["content"] = rival.memory["content"] | {"statement": statement}
+        self.expect_write(self.call(caller, "write", {"memory": memory}), memory, "create")
+
     @step(3)
     def write_a_batch(self):
         caller = self.some_caller()
