@@ -66,10 +66,9 @@ class Caller:
 
     def mode(self, record, state, route):
         """The view that this caller gets of a memory in this state, by this route."""
-        is_whole = {
-            "active": True,
-            "expired": route in ("search", "ext/find", "export", "sync", *_FOR_THE_RECORD),
-        }.get(state, self.is_privileged and route in ("ext/find", "export", *_FOR_THE_RECORD))
+        is_whole = {"active": True, "expired": route in ("search", "ext/find", "export", "sync", *_FOR_THE_RECORD)}.get(
+            state, self.is_privileged and route in ("ext/find", "export", *_FOR_THE_RECORD)
+        )
         if not is_whole:
             return "metadata_only"
         if self.is_privileged or (self.role != "agent" and not route.startswith("ext/")):

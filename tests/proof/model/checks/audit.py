@@ -3,10 +3,7 @@
 import json
 from hashlib import sha256
 
-from ..world import (
-    Caller,
-    subject_of,
-)
+from ..world import Caller, subject_of
 from .views import content_in, views_in
 
 

@@ -1,10 +1,6 @@
 """Sync: what followers and replicas come to know."""
 
-from ..world import (
-    SUPERSEDED_BY,
-    operator,
-    without_empty,
-)
+from ..world import SUPERSEDED_BY, operator, without_empty
 from .views import bare, content_in
 
 

@@ -4,11 +4,7 @@ from dataclasses import replace
 
 from ..rules import Rules
 from ..rules.request import Refused
-from ..world import (
-    PINNED,
-    TIER,
-    without_empty,
-)
+from ..world import PINNED, TIER, without_empty
 from .views import MODES, bare, check_views, content_in, ids_in
 
 

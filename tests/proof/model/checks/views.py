@@ -3,10 +3,7 @@
 import json
 import re
 
-from ..world import (
-    WORDS,
-    without_empty,
-)
+from ..world import WORDS, without_empty
 
 MODES = ["raw", "masked", "metadata_only"]
 SECRET = r"secret[0-9]+x"

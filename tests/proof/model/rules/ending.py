@@ -1,8 +1,6 @@
 """Transitions, purges and erasure: spec/lifecycle.md and spec/erasure.md."""
 
-from ..world import (
-    STATES,
-)
+from ..world import STATES
 from .request import Request, refuse_if
 
 ENDINGS = {"expire": "expired", "revoke": "revoked", "delete": "deleted"}

@@ -2,10 +2,7 @@
 
 from dataclasses import replace
 
-from ..world import (
-    STATES,
-    instant,
-)
+from ..world import STATES, instant
 from .request import refuse_if
 from .writing import Writing
 

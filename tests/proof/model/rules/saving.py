@@ -2,15 +2,7 @@
 
 from dataclasses import replace
 
-from ..world import (
-    FOREVER,
-    LABELS,
-    PRIORITY,
-    SECOND,
-    Record,
-    time_text,
-    without_empty,
-)
+from ..world import FOREVER, LABELS, PRIORITY, SECOND, Record, time_text, without_empty
 from .request import Request, refuse_if
 
 

@@ -2,13 +2,7 @@
 
 from contextlib import suppress
 
-from ..world import (
-    ALWAYS_PROMOTE,
-    LABELS,
-    PINNED,
-    SECOND,
-    TIER,
-)
+from ..world import ALWAYS_PROMOTE, LABELS, PINNED, SECOND, TIER
 from .ending import Ending
 from .request import Refused, refuse_if
 from .writing import Writing, united

@@ -1,14 +1,6 @@
 """Writes, merge hints and patches: spec/writing.md."""
 
-from ..world import (
-    DEDUPE_KEY,
-    LABELS,
-    PINNED,
-    PRIORITY,
-    SECOND,
-    TIER,
-    without_empty,
-)
+from ..world import DEDUPE_KEY, LABELS, PINNED, PRIORITY, SECOND, TIER, without_empty
 from .request import refuse_if
 from .saving import Saving
 

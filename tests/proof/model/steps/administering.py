@@ -1,13 +1,7 @@
 """Erasure, access requests, legal holds, credentials that claim too much, and restarts."""
 
 from ..checks.views import check_views, ids_in
-from ..world import (
-    TENANTS,
-    Caller,
-    callers_of,
-    operator,
-    subject_of,
-)
+from ..world import TENANTS, Caller, callers_of, operator, subject_of
 from .choices import Choices, step
 
 

@@ -2,10 +2,7 @@
 
 from ..checks.views import check_views
 from ..rules.ending import ENDINGS
-from ..world import (
-    FOREVER,
-    SECOND,
-)
+from ..world import FOREVER, SECOND
 from .choices import Choices, step
 
 

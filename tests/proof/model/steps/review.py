@@ -2,9 +2,7 @@
 
 from ..rules.ending import ENDINGS
 from ..rules.request import refuse_if
-from ..world import (
-    operator,
-)
+from ..world import operator
 from .choices import Choices, step
 
 

@@ -12,14 +12,7 @@ from ..checks.views import check_views, content_in
 from ..rules import Rules
 from ..rules.ending import ENDINGS
 from ..rules.request import Refused
-from ..world import (
-    SECOND,
-    TENANTS,
-    Caller,
-    Record,
-    Tenant,
-    callers_of,
-)
+from ..world import SECOND, TENANTS, Caller, Record, Tenant, callers_of
 
 
 @dataclass

@@ -1,13 +1,6 @@
 """Pins, merges, expiry by rule and consolidation."""
 
-from ..world import (
-    IDS,
-    IMPORTANCE,
-    SUPERSEDED_BY,
-    TIER,
-    operator,
-    without_empty,
-)
+from ..world import IDS, IMPORTANCE, SUPERSEDED_BY, TIER, operator, without_empty
 from .choices import Choices, step
 
 

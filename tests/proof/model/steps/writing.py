@@ -2,11 +2,7 @@
 
 from ..checks.views import check_views
 from ..driver import Call
-from ..world import (
-    SECOND,
-    WORDS,
-    subject_of,
-)
+from ..world import SECOND, WORDS, subject_of
 from .choices import Choices, step
 
 _DAY = 86_400 * SECOND
