@@ -237,6 +237,22 @@ def test_what_is_written_meanwhile_is_caught(plain, monkeypatch, keeps_writing):
     assert (status, ana.found("spam")) == (("applying", ["spam"]) if keeps_writing else ("applied", []))
 
 
+def test_an_agent_cannot_cite_what_is_quarantined(gateway):
+    ana, bad, admin = cast(gateway)
+    spam, revoked, note = bad.write("spam").id, ana.write("mistake").id, ana.write("note").id
+    ana.call("revoke", memory_id=revoked)
+    report = recover(admin, apply=True)
+    assert ana.write("late summary", derived_from=[spam]).refusal == (409, "source_quarantined")
+    assert ana.call("update", memory_id=note, patch={"derived_from": [spam]}).refusal == (409, "source_quarantined")
+    assert ana.found("summary") == []
+    assert ana.write("correction", derived_from=[revoked]).status == 200
+    # To refuse another subject would say that the id exists.
+    assert gateway.agent("bo").write("guess", derived_from=[spam]).status == 200
+    assert admin.write("incident report", derived_from=[spam]).status == 200
+    undo(admin, report)
+    assert ana.write("late summary", derived_from=[spam]).status == 200
+
+
 def test_a_window_that_the_run_closed_is_opened_again(start):
     gateway = start(conflict_mode="coexist_with_validity_window")
     ana, bad, _ = cast(gateway)

@@ -6,7 +6,7 @@ from typing import get_args
 from memwarden.protocol import Json, Sensitivity
 
 from ..contract.problems import invalid
-from ..ledger import lineage
+from ..ledger import lineage, quarantine
 from ..ledger.catalog import Entry
 from ..policy import Question
 from . import reach
@@ -81,9 +81,23 @@ async def _link_sources(op: Operation, memory_id: str, sources: list[str]) -> No
     # An import may have folded a source into a memory with another id.
     sources = sources + await op.read(partial(lineage.folded_into, tenant=op.tenant, ids=sources))
     stored = await op.entries([source for source in sources if not op.draft.has_changed(source)])
-    op.rely_on_standing([entry for entry in stored.values() if reach.can_find(op.caller, entry)])
+    seen = [entry for entry in stored.values() if reach.can_find(op.caller, entry)]
+    op.rely_on_standing(seen)
+    await _require_not_quarantined(op, memory_id, seen)
     for source in sources:
         entry = stored.get(source) or op.draft.entries.get(source)
         if entry is None and await op.was_purged(source):
             raise conflict("source_purged", f"{memory_id!r} is derived from {source!r}, which has been purged.")
         op.link(memory_id, "derived_from", source, was_seen=entry is not None and reach.can_find(op.caller, entry))
+
+
+async def _require_not_quarantined(op: Operation, memory_id: str, sources: list[Entry]) -> None:
+    """A slow summariser must not bring back what a recovery hid. Admins and reviewers can read it, and may cite it."""
+    hidden = {source.memory_id: source for source in sources if source.state in ("revoked", "deleted")}
+    if not hidden or op.caller.is_privileged:
+        return
+    for item in await op.rely_on(partial(quarantine.items_about, tenant=op.tenant, ids=hidden)):
+        source = hidden[item.memory_id]
+        if item.is_hiding and (item.first_sequence, item.last_bad) == (source.first_sequence, source.version):
+            message = f"{memory_id!r} is derived from {item.memory_id!r}, which a recovery has quarantined."
+            raise conflict("source_quarantined", message)
