@@ -105,7 +105,7 @@ class Sessions:
         if throttled := self._door.throttle(identity):
             raise await self._refuse(identity, throttled)
         token, request = secrets.token_urlsafe(32), _request(_SIGN_IN, identity)
-        if link and await self._ledger.read(partial(sign_ins.get, name=link)):
+        if link and await self._ledger.read(partial(sign_ins.get, name=link)) is not None:
             raise await self._refuse(UNKNOWN, unauthenticated(_BAD_LINK))
 
         async def work(op: Operation) -> None:
