@@ -16,86 +16,31 @@ from memwarden.protocol import (
     WritePayload,
 )
 from memwarden.protocol import _endpoints as endpoints
-from memwarden.protocol._backends import ADOPT, DOCTOR
 from memwarden.protocol._endpoint import Endpoint
-from memwarden.protocol._finding import FIND
 from memwarden_adapters.router import backend_error
 
 from ..contract.json_schemas import Envelope, request_model
 from ..contract.validation import read_request
 from ..ledger import backlog
 from ..metrics import Metrics
-from . import audit, discovery, lifecycle, queued, task_steps
-from .access import routes as access
+from . import discovery, queued, task_steps
 from .access.door import Door
 from .access.keyring import Keyring
 from .access.performing import WatchfulPerformer
 from .access.permissions import as_admitted, route_refusal
 from .access.sessions import Sessions
-from .adoption.adopting import adopt
 from .batch import write_batch
-from .doctor.rounds import doctor
-from .explaining import routes as explaining
-from .exporting import export
-from .finding.find import find
-from .get import get
-from .history import routes as history
 from .identity import Caller, Identity, unauthenticated
-from .importing import import_memories
-from .neighbors import neighbors
-from .operation import Handlers
-from .overview import routes as overview
 from .pacing import next_stage
-from .procedures import routes as procedures
-from .proof import routes as proof
-from .purge import purge
 from .request import Request
-from .retention import routes as retention
-from .review import routes as review
 from .review.holding import held_if_needed
-from .search import search
+from .routes import HANDLERS
 from .services import Services
-from .subjects import routes as subjects
 from .subjects.discretion import discreet
 from .task_polls import TaskPolls
 from .task_runner import TaskRunner
-from .tenants import list_tenants
-from .tending import routes as tending
-from .turns.searching import search_with_turns
-from .update import update
 from .write import write
 
-_HANDLERS: Handlers = {
-    endpoints.WRITE: write,
-    endpoints.SEARCH: search,
-    endpoints.GET: get,
-    endpoints.UPDATE: update,
-    endpoints.EXPIRE: lifecycle.expire,
-    endpoints.REVOKE: lifecycle.revoke,
-    endpoints.DELETE: lifecycle.delete,
-    endpoints.PURGE: purge,
-    endpoints.AUDIT_QUERY: audit.query_audit,
-    endpoints.AUDIT_TAIL: audit.tail_audit,
-    endpoints.EXPORT: export,
-    endpoints.SYNC: export,
-    endpoints.IMPORT: import_memories,
-    endpoints.TENANTS: list_tenants,
-    endpoints.NEIGHBORS: neighbors,
-    endpoints.TURN_SEARCH: search_with_turns,
-    FIND: find,
-    ADOPT: adopt,
-    DOCTOR: doctor,
-    **access.HANDLERS,
-    **explaining.HANDLERS,
-    **review.HANDLERS,
-    **history.HANDLERS,
-    **subjects.HANDLERS,
-    **proof.HANDLERS,
-    **retention.HANDLERS,
-    **overview.HANDLERS,
-    **tending.HANDLERS,
-    **procedures.HANDLERS,
-}
 _READY_WITHIN_SECONDS = 5
 
 
@@ -142,7 +87,7 @@ class Gateway:
         if endpoint is endpoints.WRITE_BATCH:
             return await write_batch(payload.items, partial(self._write_item, request))
         is_task = endpoint.can_be_task and payload.execution_mode == "async"
-        handler = task_steps.accept if is_task else _HANDLERS[endpoint]
+        handler = task_steps.accept if is_task else HANDLERS[endpoint]
         return await self.performer.perform(request, lambda op: held_if_needed(op, handler, payload))
 
     async def call_task(
