@@ -2,7 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from memwarden import BackendError
@@ -21,6 +22,14 @@ def cause_of(error: BaseException) -> str:
     if isinstance(error, OSError) and error.errno and type(error).__module__ == "builtins":
         return os.strerror(error.errno)
     return getattr(error, "sqlite_errorname", None) or type(error).__name__
+
+
+@asynccontextmanager
+async def between_checks(check: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
+    """For a removal. A wrong address, or a proxy in an outage, answers "not found" to everything."""
+    await check()
+    yield
+    await check()
 
 
 async def call_backend(backend: str, call: Awaitable[T], deadline_seconds: float | None = DEADLINE_SECONDS) -> T:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memwarden import BackendError
 
-from ..calling import backend_error
+from ..calling import backend_error, between_checks
 from ..interface import Adapter
 from .handles import Key, join, split
 from .member import Member, together
@@ -111,12 +111,10 @@ class Copies:
         self, name: str, partition: str, copies: Mapping[str, str | Key]
     ) -> tuple[Sequence[str], Sequence[str]]:
         async def remove(adapter: Adapter) -> tuple[Sequence[str], Sequence[str]]:
-            # A wrong address, or a proxy in an outage, answers "not found" to everything.
-            await adapter.check()
-            if known := await _resolved(adapter, partition, copies):
-                await adapter.remove(partition, list(dict.fromkeys(known.values())))
-            still_served = await _bodies(adapter, partition, known)
-            await adapter.check()
+            async with between_checks(adapter.check):
+                if known := await _resolved(adapter, partition, copies):
+                    await adapter.remove(partition, list(dict.fromkeys(known.values())))
+                still_served = await _bodies(adapter, partition, known)
             return list(still_served), list(copies.keys() - known.keys())
 
         return await self._member(name).call(remove)

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from functools import partial
 
 from memwarden import BackendError
+from memwarden_adapters.calling import between_checks
 from memwarden_adapters.router import HOLDING, Router
 from memwarden_adapters.routing.adapter import RouterAdapter
 from memwarden_adapters.routing.handles import join, split
@@ -72,18 +73,15 @@ class Debts:
     async def _pay(self, backend: str, home: str, removals: list[Debt]) -> list[Debt]:
         if self._router.routing and backend != HOLDING:
             return await self._pay_members(self._router.routing, home, removals)
-        # A wrong address, or a proxy in an outage, answers "not found" to everything.
-        check = partial(self._router.check, backend)
-        await check()
-        handles = {
-            removal: removal.handle or await self._router.find_handle(backend, home, removal.key)
-            for removal in removals
-        }
-        still_served: Container[str] = ()
-        if known := list(filter(None, handles.values())):
-            await self._router.remove(backend, home, known)
-            still_served = await self._router.fetch(backend, home, known)
-        await check()
+        async with between_checks(partial(self._router.check, backend)):
+            handles = {
+                removal: removal.handle or await self._router.find_handle(backend, home, removal.key)
+                for removal in removals
+            }
+            still_served: Container[str] = ()
+            if known := list(filter(None, handles.values())):
+                await self._router.remove(backend, home, known)
+                still_served = await self._router.fetch(backend, home, known)
         now = self._clock()
         # A record that was not found may yet arrive, so its debt stays until its lease is over.
         paid = [
