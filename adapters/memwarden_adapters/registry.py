@@ -2,8 +2,7 @@
 
 from importlib.metadata import entry_points
 
-from .interface import Adapter
-from .interface import AdapterUnavailable as AdapterUnavailable
+from .interface import Adapter, AdapterUnavailable
 
 ENTRY_POINT_GROUP = "memwarden.adapters"
 

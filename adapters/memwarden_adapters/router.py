@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from .calling import DEADLINE_SECONDS as DEADLINE_SECONDS
-from .calling import backend_error as backend_error
-from .calling import call_backend
+from .calling import DEADLINE_SECONDS, call_backend
 from .interface import Adapter, Anchor, Hit, Record, SearchRequest
 from .routing import handles as composite
 from .routing.adapter import RouterAdapter

@@ -12,9 +12,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from memwarden_adapters import AdapterContext, Record
+from memwarden_adapters import AdapterContext, AdapterUnavailable, Record
 from memwarden_adapters.file import FileAdapter, encoding, folder
-from memwarden_adapters.registry import AdapterUnavailable
 
 from ..support.agents import in_parallel
 from ..support.servers import eventually

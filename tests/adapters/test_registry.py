@@ -2,7 +2,8 @@
 
 import pytest
 
-from memwarden_adapters.registry import AdapterUnavailable, load_adapter
+from memwarden_adapters import AdapterUnavailable
+from memwarden_adapters.registry import load_adapter
 
 
 @pytest.fixture

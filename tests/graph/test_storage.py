@@ -7,9 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from memwarden_adapters import AdapterContext
+from memwarden_adapters import AdapterContext, AdapterUnavailable
 from memwarden_adapters.graph import GraphAdapter
-from memwarden_adapters.registry import AdapterUnavailable
 
 from ..support.agents import in_parallel
 from ..support.servers import eventually

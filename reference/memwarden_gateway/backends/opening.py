@@ -4,9 +4,8 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import NamedTuple
 
-from memwarden_adapters import Adapter, AdapterContext
+from memwarden_adapters import Adapter, AdapterContext, AdapterUnavailable
 from memwarden_adapters.embedder import Embedder, ModelIdentity
-from memwarden_adapters.registry import AdapterUnavailable
 from memwarden_adapters.router import Router
 from memwarden_adapters.routing.adapter import SEARCH_SECONDS, RouterAdapter
 from memwarden_adapters.routing.routes import Route

@@ -6,8 +6,8 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memwarden_adapters import Adapter
-from memwarden_adapters.registry import AdapterUnavailable, load_adapter
+from memwarden_adapters import Adapter, AdapterUnavailable
+from memwarden_adapters.registry import load_adapter
 from memwarden_adapters.sql.own_file import SqliteFileAdapter
 
 from ..ledger.store import DATABASE_FILE

@@ -11,8 +11,9 @@ from pydantic import ValidationError
 from memwarden import BackendError, InvalidObjectError
 from memwarden.protocol import Memory
 from memwarden_adapters import Record
+from memwarden_adapters.calling import DEADLINE_SECONDS, backend_error
 from memwarden_adapters.interface import Labels
-from memwarden_adapters.router import DEADLINE_SECONDS, HOLDING, Router, backend_error
+from memwarden_adapters.router import HOLDING, Router
 from memwarden_adapters.sql.adapter import SqlAdapter
 from memwarden_adapters.sql.session import Session
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from memwarden.protocol import IntentType, Json, RecallIntent, Scope, SearchPayload, Subject, TimeScope
-from memwarden_adapters.router import DEADLINE_SECONDS
+from memwarden_adapters.calling import DEADLINE_SECONDS
 from memwarden_adapters.text.analysis import Analyser, Clause
 
 from ..clock import parse_optional_time

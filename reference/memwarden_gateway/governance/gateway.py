@@ -17,7 +17,7 @@ from memwarden.protocol import (
 )
 from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._endpoint import Endpoint
-from memwarden_adapters.router import backend_error
+from memwarden_adapters.calling import backend_error
 
 from ..contract.json_schemas import Envelope, request_model
 from ..contract.validation import read_request

@@ -6,7 +6,8 @@ from operator import attrgetter
 
 from memwarden.protocol import Memory
 from memwarden_adapters import Record
-from memwarden_adapters.router import HOLDING, backend_error
+from memwarden_adapters.calling import backend_error
+from memwarden_adapters.router import HOLDING
 from memwarden_adapters.sql.session import Session
 
 from ..ids import new_key

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 import structlog
 
 from memwarden import MGPError
-from memwarden_adapters.router import backend_error
+from memwarden_adapters.calling import backend_error
 from memwarden_adapters.sql.session import Session
 
 from ..ledger.checks import Check

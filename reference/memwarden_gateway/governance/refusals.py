@@ -1,7 +1,7 @@
 """The refusals that more than one operation gives, and their grounds."""
 
 from memwarden import BackendError, ConflictUnresolvedError
-from memwarden_adapters.router import backend_error
+from memwarden_adapters.calling import backend_error
 
 from ..ledger.catalog import Entry
 from ..policy import Question

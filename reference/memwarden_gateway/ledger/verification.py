@@ -6,7 +6,8 @@ from pathlib import Path
 
 from sqlalchemy import select, union
 
-from memwarden_adapters.registry import AdapterUnavailable, load_adapter
+from memwarden_adapters import AdapterUnavailable
+from memwarden_adapters.registry import load_adapter
 from memwarden_adapters.sql.base import Unusable
 from memwarden_adapters.sql.database import Database, read_only
 from memwarden_adapters.sql.session import Session, Statement

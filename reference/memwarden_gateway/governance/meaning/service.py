@@ -11,8 +11,8 @@ import structlog
 from numpy.typing import NDArray
 
 from memwarden import BackendError
+from memwarden_adapters.calling import backend_error
 from memwarden_adapters.embedder import Embedder
-from memwarden_adapters.router import backend_error
 
 from ...clock import Clock
 from ...embedding import EmbeddingFailed, Vectors

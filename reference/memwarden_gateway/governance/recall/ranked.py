@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memwarden import BackendError
-from memwarden_adapters.router import backend_error
+from memwarden_adapters.calling import backend_error
 
 from ...ledger.catalog import Entry
 from ...ledger.shelved import Stamp

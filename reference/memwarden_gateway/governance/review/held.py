@@ -5,7 +5,8 @@ from functools import partial
 from memwarden.protocol import Json, Memory, PolicyContext
 from memwarden.protocol._review import Review
 from memwarden_adapters import Record
-from memwarden_adapters.router import HOLDING, backend_error
+from memwarden_adapters.calling import backend_error
+from memwarden_adapters.router import HOLDING
 from memwarden_adapters.sql.session import Session
 
 from ...clock import format_time
