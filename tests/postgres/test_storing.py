@@ -43,6 +43,8 @@ def test_the_longest_tenant_and_id_that_fit_go_through_a_whole_life(gateway, ten
     ana = gateway.agent(incompressible(512, 2), tenant=tenant, name=incompressible(512, 3))
     assert ana.write(incompressible(3000, 4), memory_id=memory_id).status == 200
     assert ana.patch(memory_id, confidence=1).status == 200
+    elsewhere = gateway.agent("bo", tenant=tenant, name=ana.context["actor_agent"])
+    assert elsewhere.call("ext/find", across="own_writes").data["results"]
     (exported,) = ana.exported()
     assert ana.load([exported], execution_mode="async").status == 202
     assert [ana.end(ending, memory_id).status for ending in ("expire", "revoke", "delete", "purge")] == [200] * 4

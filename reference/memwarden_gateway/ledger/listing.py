@@ -4,12 +4,12 @@ from collections.abc import Collection
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, and_, bindparam, exists, func, literal_column, or_, select, tuple_
+from sqlalchemy import BigInteger, ColumnElement, and_, bindparam, exists, literal_column, or_, select, text, tuple_
 
 from memwarden_adapters.sql.session import Session, Statement, among, matching
 
 from .catalog import Entry
-from .tables import catalog, marks
+from .tables import CREATOR_IS_INDEXED, LONGEST_INDEXED_CREATOR, catalog, marks
 
 _c = catalog.c
 _LAST = 2**62
@@ -43,8 +43,7 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "sensitivities": among(_c.sensitivity, "sensitivities"),
     "states": or_(among(_c.state, "states"), _HAS_LAPSED),
     "scope": _c.scope == bindparam("scope"),
-    # Not as a bare column, or the creator's index would be preferred to the partitions'.
-    "creator": func.coalesce(_c.creator, _c.creator) == bindparam("creator"),
+    "creator": _c.creator == bindparam("creator"),
     "subject_hash": _c.subject_hash == bindparam("subject_hash"),
     "since": _c.created_at >= bindparam("since"),
     "until": _c.created_at <= bindparam("until"),
@@ -53,7 +52,8 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
 }
 _PARTITIONS = select(_c.partition).distinct().where(*matching(catalog, "tenant")).limit(bindparam("limit"))
 _ALL_PARTITIONS = Statement(_PARTITIONS)
-_CREATORS_PARTITIONS = Statement(_PARTITIONS.where(*matching(catalog, "creator")))
+_CREATORS_PARTITIONS = Statement(_PARTITIONS.where(*matching(catalog, "creator"), text(CREATOR_IS_INDEXED)))
+_UNINDEXED_CREATORS_PARTITIONS = Statement(_PARTITIONS.where(*matching(catalog, "creator")))
 
 
 def page(
@@ -77,6 +77,8 @@ def page(
 
 def partitions(session: Session, tenant: str, creator: str | None, limit: int) -> list[str]:
     statement = _ALL_PARTITIONS if creator is None else _CREATORS_PARTITIONS
+    if creator and len(tenant) + len(creator) > LONGEST_INDEXED_CREATOR:
+        statement = _UNINDEXED_CREATORS_PARTITIONS
     return [row[0] for row in session.all(statement, tenant=tenant, creator=creator, limit=limit)]
 
 

@@ -6,6 +6,10 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, 
 
 metadata = MetaData()
 
+# PostgreSQL's index entries hold about 2,700 bytes, and a character takes up to four.
+LONGEST_INDEXED_CREATOR = 600
+CREATOR_IS_INDEXED = f"length(tenant) + length(creator) <= {LONGEST_INDEXED_CREATOR}"
+
 
 def key(name: str, kind: Any = Text) -> Column[Any]:
     return Column(name, kind, primary_key=True, autoincrement=False)
@@ -47,7 +51,7 @@ catalog = Table(
     Index("catalog_by_change", "tenant", "sequence", "memory_id", "partition"),
     Index("catalog_by_partition", "tenant", "partition", "sequence"),
     Index("catalog_by_time", "tenant", "created_at", "memory_id"),
-    Index("catalog_by_creator", "tenant", "creator", "partition"),
+    partial_index("catalog_by_creator", "creator", "partition", where=CREATOR_IS_INDEXED),
 )
 
 marks = Table("marks", metadata, key("tenant"), key("memory_id"), *required(Boolean, "is_short_term", "is_pinned"))

@@ -16,4 +16,6 @@ def upgrade() -> None:
         *(sa.Column(name, sa.Boolean(), nullable=False) for name in ("is_short_term", "is_pinned")),
     )
     op.create_index("catalog_by_time", "catalog", ["tenant", "created_at", "memory_id"])
-    op.create_index("catalog_by_creator", "catalog", ["tenant", "creator", "partition"])
+    fits = sa.text("length(tenant) + length(creator) <= 600")
+    columns = ["tenant", "creator", "partition"]
+    op.create_index("catalog_by_creator", "catalog", columns, sqlite_where=fits, postgresql_where=fits)
