@@ -47,7 +47,8 @@ def sign_in(site, tenant):
         visitor.http.close()
 
 
-@pytest.fixture(scope="session")
+# Playwright keeps an event loop running in this thread, so it must stop before other folders' async tests start.
+@pytest.fixture(scope="package")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if path is None:
