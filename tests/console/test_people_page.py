@@ -81,10 +81,20 @@ def test_an_import_that_waits_is_listed_and_every_form_keeps_the_subjects_kind(
     assert page.text.count('name="kind" value="org"') == page.text.count('name="id" value="guild"') == 5
 
 
-def test_an_export_is_among_the_readers_of_a_memory_whose_id_names_the_subject(agent, name, sign_in):
+def test_an_export_is_among_the_readers_of_a_memory_whose_id_names_the_subject(site, tenant, agent, name, sign_in):
     visitor, memory_id = sign_in(), agent.write(memory_id=f"{name}-allergy", sensitivity="confidential").id
     assert visitor.post("/people/export", id=name).status_code == 200
     assert "reveal the content 1" in visitor.read("/memories/show", id=memory_id)
+
+    def exports():
+        entries = site.admin(tenant=tenant).entries(target_memory_id=memory_id)
+        return [entry["disclosed"].get(memory_id) for entry in entries if entry["operation"] == "ext/subject/export"]
+
+    assert exports() == ["raw"]
+    assert site.admin(tenant=tenant).call("ext/subject/erase", subject=agent.subject).status == 200
+    assert exports() == []
+    assert agent.write(memory_id=memory_id).status == 200
+    assert exports() == []
 
 
 def test_markup_is_text_in_the_answers_to_forms(site, tenant, sign_in):

@@ -12,7 +12,6 @@ from memwarden.protocol._endpoints import AUDIT_TAIL
 from memwarden.protocol._history import HISTORY, LINEAGE
 
 from ..governance.access.sessions import CONSOLE
-from ..ledger.naming import alias_of
 from .machine_drawing import draw
 from .memory_lookup import Call, is_veiled, look_up, look_up_many, named_id
 from .visit import REVEAL, Visit
@@ -94,12 +93,11 @@ def _changed(older: Json, newer: Json) -> list[str]:
 async def _readers(visit: Visit, memory_id: str) -> list[Reader] | None:
     showings: list[tuple[Json, str]] = []
     # Asked apart, so that looks from the console do not crowd out the agents' searches.
-    # A subject's export is recorded under the alias of any id that holds their name.
-    for action, name in (("search", memory_id), ("read", memory_id), ("read", alias_of(memory_id))):
-        asked = visit.call(AUDIT_TAIL, target_memory_id=name, action=action, limit=_EVENTS_READ, in_full=True)
+    for action in ("search", "read"):
+        asked = visit.call(AUDIT_TAIL, target_memory_id=memory_id, action=action, limit=_EVENTS_READ, in_full=True)
         if (tail := await _if_allowed(asked)) is None:
             return None
-        showings += [(entry, entry["disclosed"][name]) for entry in tail["entries"] if name in entry["disclosed"]]
+        showings += [(each, each["disclosed"][memory_id]) for each in tail["entries"] if memory_id in each["disclosed"]]
     readers: dict[str, Reader] = {}
     for entry, mode in sorted(showings, key=lambda showing: -showing[0]["sequence"]):
         reader = _reader_in(entry, mode)

@@ -9,11 +9,13 @@ from functools import partial
 from memwarden import ScopeViolationError
 from memwarden.protocol import AuditEntry, AuditFilters, AuditPage, AuditQuery, AuditTail, AuditTailQuery
 from memwarden.protocol._endpoints import AUDIT_TAIL
+from memwarden_adapters.sql.session import Session
 
 from ..clock import parse_time
 from ..contract.problems import invalid
-from ..ledger import audit_log
+from ..ledger import audit_log, catalog
 from ..ledger.audit_index import Period
+from ..ledger.naming import alias_of
 from ..overload import overloaded
 from .operation import Operation
 from .tokens import make_token, read_token
@@ -128,8 +130,26 @@ async def _find(
         if subject not in (None, op.caller.context.acting_for_subject):
             raise ScopeViolationError("An agent reads only its acting subject's events.", {"reason": "other_subject"})
         subject = op.caller.context.acting_for_subject
-    tags = audit_log.tags_for(op.hasher, filters, subject, as_agent=as_agent, showings_too=showings_too)
-    find = partial(audit_log.find, tenant=op.tenant, wanted=tags, after=after, until=until, limit=limit, newest=newest)
+    tags_for = partial(audit_log.tags_for, op.hasher, subject=subject, as_agent=as_agent, showings_too=showings_too)
+    find = partial(audit_log.find, tenant=op.tenant, until=until, limit=limit, newest=newest)
     if isinstance(filters, AuditTailQuery):
         find = partial(find, decision=filters.decision, period=_period(filters))
-    return await op.read(find, heavy=True)
+
+    def read(session: Session) -> list[AuditEntry]:
+        found = find(session, wanted=tags_for(filters), after=after)
+        memory_id = filters.target_memory_id
+        # A subject's export records the alias of an id that names them. Only a memory that exists is traced to it.
+        if not (showings_too and memory_id and (memory := catalog.get(session, op.tenant, memory_id))):
+            return found
+        by_alias = tags_for(filters.model_copy(update={"target_memory_id": alias_of(memory_id)}))
+        aliased = find(session, wanted=by_alias, after=max(after, memory.first_sequence))
+        both = {entry.sequence: entry for entry in (*found, *(_by_its_own_id(each, memory_id) for each in aliased))}
+        return [both[sequence] for sequence in (sorted(both)[-limit:] if newest else sorted(both)[:limit])]
+
+    return await op.read(read, heavy=True)
+
+
+def _by_its_own_id(entry: AuditEntry, memory_id: str) -> AuditEntry:
+    alias = alias_of(memory_id)
+    disclosed = {memory_id if name == alias else name: mode for name, mode in entry.disclosed.items()}
+    return entry.model_copy(update={"disclosed": disclosed})
