@@ -1,18 +1,18 @@
 """`memwarden adopt`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .connection import DEFAULT_AGENT, DEFAULT_SUBJECT, Agent, ApiKey, AsJson, Connection, DataDir, Remote, Tenant, Url
+from .connection import Connection, Remote, connected
+from .options import DEFAULT_AGENT, Agent
 from .output import counted, print_json, print_table, progress, say
+from .paging import pages
 
 if TYPE_CHECKING:
-    from memwarden import MGPClient
-    from memwarden.protocol import AdoptionItem, AdoptionPage, Json, PolicyContext
+    from memwarden.protocol import AdoptionItem, Json
 
 _PAGE_SECONDS = 300
 _IDS_SHOWN = 3
@@ -32,28 +32,23 @@ _REASONS = {
 }
 
 
+@connected()
 def adopt(
+    connection: Connection,
     backend: Annotated[str | None, typer.Option(help="Needed if several backends can be adopted from.")] = None,
     owner: Annotated[list[str] | None, typer.Option(help="Only this owner's records. Can be repeated.")] = None,
     unowned_subject: Annotated[str | None, typer.Option(help="The user who gets the records with no owner.")] = None,
     type: Annotated[str, typer.Option(help="The MGP memory type to give them.")] = "semantic_fact",
     sensitivity: Annotated[str, typer.Option(help="public, internal, confidential or restricted.")] = "internal",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count what would happen, and change nothing.")] = False,
-    tenant: Tenant = None,
     agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Govern the memories that a Mem0, Zep or Letta account already holds, where they are. Repeating it is safe.
 
     From then on a purge or an erasure deletes them at the backend. Exits with 1 if any was skipped, unless in a dry
     run.
     """
-    from memwarden import PolicyContextBuilder
-
-    context = PolicyContextBuilder(agent, subject_id=DEFAULT_SUBJECT, tenant_id=tenant).build("write")
+    context = connection.context("write", agent)
     given = {
         "backend": backend,
         "owners": list(dict.fromkeys(owner)) if owner else None,
@@ -65,19 +60,19 @@ def adopt(
     query = {name: value for name, value in given.items() if value is not None}
 
     def walk(remote: Remote) -> _Tally:
-        with remote.client(tenant, timeout=_PAGE_SECONDS) as client:
-            pages = _pages(client, context, query)
-            first = next(pages)
-            tally = _Tally(first.backend, tenant or "default", dry_run)
+        with remote.client(connection.tenant, timeout=_PAGE_SECONDS) as client:
+            found = pages(lambda **place: client.adopt_records(context, query | place))
+            first = next(found)
+            tally = _Tally(first.backend, connection.tenant or "default", dry_run)
             with progress("Looking" if dry_run else "Adopting", first.total) as advance:
-                for page in chain([first], pages):
+                for page in chain([first], found):
                     tally.add(page.items)
                     advance(page.listed)
             return tally
 
-    tally = Connection(url, api_key, data_dir, tenant, as_json).run_across_tenants(walk)
+    tally = connection.run_across_tenants(walk)
     unknown = [name for name in owner or () if name not in {subject_id for _, subject_id in tally.by_owner}]
-    if as_json:
+    if connection.as_json:
         print_json(tally.to_json() | {"owners_not_found": unknown})
     else:
         tally.show()
@@ -85,14 +80,6 @@ def adopt(
             say(f"No records belong to {', '.join(unknown)}.")
     if tally.skipped and not dry_run:
         raise typer.Exit(1)
-
-
-def _pages(client: "MGPClient", context: "PolicyContext | Json", query: "Json") -> "Iterator[AdoptionPage]":
-    page = client.adopt_records(context, query).data
-    yield page
-    while page.next_token:
-        page = client.adopt_records(context, {**query, "pagination_token": page.next_token}).data
-        yield page
 
 
 class _Tally:

@@ -7,19 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 
 import typer
 
-from .connection import (
-    DEFAULT_AGENT,
-    DEFAULT_SUBJECT,
-    Agent,
-    ApiKey,
-    AsJson,
-    Connection,
-    DataDir,
-    Remote,
-    SubjectId,
-    Tenant,
-    Url,
-)
+from .connection import Connection, Remote, connected
+from .options import DEFAULT_AGENT, DEFAULT_SUBJECT, Agent, SubjectId
 from .output import counted, print_json, say, warn
 
 if TYPE_CHECKING:
@@ -33,28 +22,24 @@ Root: TypeAlias = Annotated[Path, typer.Argument(metavar="FOLDER", help="The pro
 
 
 @app.command("import")
+@connected()
 def import_(
+    connection: Connection,
     root: Root = Path(),
     all_branches: Annotated[
         bool, typer.Option("--all-branches", help="Read every branch's file, not only the default and current one's.")
     ] = False,
     subject: SubjectId = DEFAULT_SUBJECT,
-    tenant: Tenant = None,
     agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Store the entries that the gateway has never held. Repeating it is safe."""
     from ..dialects.ai_memory.folder import Folder
     from ..dialects.ai_memory.importing import import_folder
 
-    connection = Connection(url, api_key, data_dir, tenant, as_json)
     report = _run(
         connection, root, subject, agent, lambda it: import_folder(it, Folder(root), all_branches=all_branches)
     )
-    if as_json:
+    if connection.as_json:
         print_json(asdict(report))
     else:
         for remark in report.remarks:
@@ -72,22 +57,15 @@ def import_(
 
 
 @app.command()
+@connected()
 def export(
-    root: Root = Path(),
-    subject: SubjectId = DEFAULT_SUBJECT,
-    tenant: Tenant = None,
-    agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
+    connection: Connection, root: Root = Path(), subject: SubjectId = DEFAULT_SUBJECT, agent: Agent = DEFAULT_AGENT
 ) -> None:
     """Write the active entries to the files, take out those that have ended, and renew injected blocks."""
     from ..dialects.ai_memory.exporting import export_folder
 
-    connection = Connection(url, api_key, data_dir, tenant, as_json)
     report = _run(connection, root, subject, agent, lambda project: export_folder(project, root))
-    if as_json:
+    if connection.as_json:
         print_json(asdict(report))
     else:
         for name in report.changed:
@@ -107,36 +85,23 @@ def export(
 
 
 @app.command()
+@connected()
 def handoff(
-    root: Root = Path(),
-    subject: SubjectId = DEFAULT_SUBJECT,
-    tenant: Tenant = None,
-    agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
+    connection: Connection, root: Root = Path(), subject: SubjectId = DEFAULT_SUBJECT, agent: Agent = DEFAULT_AGENT
 ) -> None:
     """Print the project's gotchas, failed attempts, decisions and latest notes, as Markdown."""
     from ..dialects.ai_memory.handoff import handoff_document, handoff_text
 
-    connection = Connection(url, api_key, data_dir, tenant, as_json)
-    if as_json:
+    if connection.as_json:
         print_json(_run(connection, root, subject, agent, handoff_document))
     else:
         typer.echo(_run(connection, root, subject, agent, handoff_text).encode(), nl=False)
 
 
 @app.command()
+@connected()
 def inject(
-    root: Root = Path(),
-    subject: SubjectId = DEFAULT_SUBJECT,
-    tenant: Tenant = None,
-    agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
+    connection: Connection, root: Root = Path(), subject: SubjectId = DEFAULT_SUBJECT, agent: Agent = DEFAULT_AGENT
 ) -> None:
     """Put the handoff in CLAUDE.md and the other agents' instructions, between markers."""
     from ..dialects.ai_memory import injection
@@ -146,8 +111,8 @@ def inject(
         block = injection.block_of(project.manifest, await project.shared_entries(), project.now)
         return injection.inject(Folder(root), injection.targets(project.manifest.config), block)
 
-    changes = _run(Connection(url, api_key, data_dir, tenant, as_json), root, subject, agent, work)
-    if as_json:
+    changes = _run(connection, root, subject, agent, work)
+    if connection.as_json:
         print_json([{"file": name, "changed": has_changed} for name, has_changed in changes.items()])
     else:
         lines = [f"{'Changed' if has_changed else 'Unchanged'} {name}" for name, has_changed in changes.items()]
@@ -156,22 +121,15 @@ def inject(
 
 
 @app.command()
+@connected()
 def health(
-    root: Root = Path(),
-    subject: SubjectId = DEFAULT_SUBJECT,
-    tenant: Tenant = None,
-    agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
+    connection: Connection, root: Root = Path(), subject: SubjectId = DEFAULT_SUBJECT, agent: Agent = DEFAULT_AGENT
 ) -> None:
     """Score how much the project has recorded, from 0 to 100."""
     from ..dialects.ai_memory import handoff as scoring
 
-    connection = Connection(url, api_key, data_dir, tenant, as_json)
     result = scoring.health(_run(connection, root, subject, agent, lambda project: project.shared_entries()))
-    if as_json:
+    if connection.as_json:
         print_json(result)
     else:
         say(scoring.health_line(result))

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
@@ -16,33 +16,27 @@ import typer
 from .. import handouts, typed
 from ..clock import system_clock
 from ..settings import SettingsError, load_settings
-from .connection import (
-    DEFAULT_AGENT,
-    DEFAULT_SUBJECT,
-    ApiKey,
-    AsJson,
-    Connection,
-    DataDir,
-    Remote,
-    Tenant,
-    Url,
-)
+from .connection import Connection, Remote, connected, context_for
 from .files import private_file
-from .output import counted, fail, print_json, print_table, say, warn
+from .options import DEFAULT_AGENT, DEFAULT_SUBJECT, AsJson, DataDir
+from .output import counted, fail, print_json, print_table, say, short_time, warn
+from .paging import PAGE_SIZE, pages
 from .tenants import AllTenants, chosen_tenants, fetch_checkpoints
 
 if TYPE_CHECKING:
     from memwarden import MGPClient
-    from memwarden.protocol import AuditEntry, AuditTail, Json
+    from memwarden.protocol import AuditEntry, AuditTail
+    from memwarden.protocol._proof import AuditExportPage
 
 app = typer.Typer(no_args_is_help=True, help="Read and check the audit log.")
 
 _POLL_SECONDS = 2
-_PAGE = 1000
 
 
 @app.command()
+@connected()
 def tail(
+    connection: Connection,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many events to show.")] = 20,
     memory: Annotated[str | None, typer.Option(help="Only events that touched or showed this memory.")] = None,
     action: Annotated[str | None, typer.Option(help="Only this action, such as purge.")] = None,
@@ -54,11 +48,6 @@ def tail(
     until: Annotated[str | None, typer.Option(help="Before this date or time.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every matching event, not only the newest.")] = False,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new events.")] = False,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Show a tenant's newest events. With --json, one JSON object a line."""
 
@@ -70,7 +59,7 @@ def tail(
             DEFAULT_AGENT,
             subject_id=subject or DEFAULT_SUBJECT,
             subject_kind=cast(Any, subject_kind),
-            tenant_id=tenant,
+            tenant_id=connection.tenant,
             correlation_id=ours,
         )
         given = {
@@ -85,13 +74,15 @@ def tail(
         filters = {name: value for name, value in given.items() if value}
 
         def ask(**place: object) -> "AuditTail":
-            return client.tail_audit(caller.build("read"), {**filters, "in_full": True, "limit": _PAGE, **place}).data
+            return client.tail_audit(
+                caller.build("read"), {**filters, "in_full": True, "limit": PAGE_SIZE, **place}
+            ).data
 
         page = ask(after=0) if everything else ask(limit=limit)
-        if not (page.entries or as_json or follow):
+        if not (page.entries or connection.as_json or follow):
             say("No events.")
         while True:
-            _print_entries([entry for entry in page.entries if entry.event.correlation_id != ours], as_json)
+            _print_entries([entry for entry in page.entries if entry.event.correlation_id != ours], connection.as_json)
             if page.next_token:
                 page = ask(pagination_token=page.next_token)
             elif follow:
@@ -100,66 +91,48 @@ def tail(
             else:
                 return
 
-    Connection(url, api_key, data_dir, tenant, as_json).run(show)
+    connection.run(show)
 
 
 @app.command()
-def checkpoint(
-    tenant: Tenant = None,
-    all_tenants: AllTenants = False,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-) -> None:
+@connected(without="as_json")
+def checkpoint(connection: Connection, all_tenants: AllTenants = False) -> None:
     """Print a signed checkpoint, one line a tenant. Keep it where the store's owner cannot write."""
 
     def show(remote: Remote) -> None:
-        for signed in fetch_checkpoints(remote, tenant, all_tenants):
+        for signed in fetch_checkpoints(remote, connection.tenant, all_tenants):
             print_json(signed)
 
-    Connection(url, api_key, data_dir, tenant, False).run_across_tenants(show)
+    connection.run_across_tenants(show)
 
 
 @app.command()
-def key(tenant: Tenant = None, url: Url = None, api_key: ApiKey = None, data_dir: DataDir = None) -> None:
+@connected(without="as_json")
+def key(connection: Connection) -> None:
     """Print the public key of the gateway's checkpoints and receipts."""
-    from memwarden import PolicyContextBuilder
-
-    context = PolicyContextBuilder(DEFAULT_AGENT, subject_id=DEFAULT_SUBJECT, tenant_id=tenant).build("read")
-    connection = Connection(url, api_key, data_dir, tenant, False)
-    say(connection.run(lambda client: client.get_signing_key(context).data.public_key))
+    say(connection.run(lambda client: client.get_signing_key(connection.context("read")).data.public_key))
 
 
 @app.command()
+@connected(without="as_json")
 def export(
+    connection: Connection,
     file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None,
-    tenant: Tenant = None,
     all_tenants: AllTenants = False,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
 ) -> None:
     """Write the audit log with its hashes, as JSON Lines that `audit verify` checks anywhere."""
-    from memwarden import PolicyContextBuilder
 
     def write(remote: Remote) -> int:
-        tenants, count = chosen_tenants(remote, tenant, all_tenants), 0
+        tenants, count = chosen_tenants(remote, connection.tenant, all_tenants), 0
         with private_file(file) if file and str(file) != "-" else nullcontext(sys.stdout.buffer) as out:
             out.write(handouts.audit_heading(tenants))
             for name in tenants:
-                context = PolicyContextBuilder(DEFAULT_AGENT, subject_id=DEFAULT_SUBJECT, tenant_id=name).build("read")
-                query: Json = {"limit": _PAGE}
-                with remote.client(name, timeout=120) as client:
-                    while True:
-                        page = client.export_audit(context, query).data
-                        out.write(handouts.audit_page(page.to_wire()))
-                        count += len(page.events)
-                        if page.checkpoint:
-                            break
-                        query["pagination_token"] = page.next_token
+                for page in _exported_pages(remote, name):
+                    out.write(handouts.audit_page(page.to_wire()))
+                    count += len(page.events)
         return count
 
-    count = Connection(url, api_key, data_dir, tenant, False).run_across_tenants(write)
+    count = connection.run_across_tenants(write)
     warn(f"Exported {counted(count, 'event', 'events')}.")
 
 
@@ -214,6 +187,12 @@ def verify(
         warn("Without --checkpoint or --public-key, a log that was rewritten and signed anew would pass.")
 
 
+def _exported_pages(remote: Remote, tenant: str) -> "Iterator[AuditExportPage]":
+    with remote.client(tenant, timeout=120) as client:
+        context = context_for("read", tenant)
+        yield from pages(lambda **place: client.export_audit(context, {"limit": PAGE_SIZE, **place}))
+
+
 def _moment(flag: str, text: str) -> str:
     try:
         return typed.moment(text, system_clock())
@@ -240,7 +219,7 @@ def _row(entry: "AuditEntry") -> tuple[str, ...]:
 
     return (
         str(entry.sequence),
-        event.timestamp[:19].replace("T", " "),
+        short_time(event.timestamp),
         "supersede" if is_side_effect else operation,
         named(event.actor.id),
         named(event.policy_context.acting_for_subject.id),

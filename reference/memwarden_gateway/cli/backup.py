@@ -10,9 +10,9 @@ from typing import Annotated, TypeAlias
 import typer
 
 from ..settings import Settings, SettingsError, load_settings
-from .connection import AsJson
 from .files import private_file
-from .output import counted, fail, print_json, progress, say, warn
+from .options import AsJson
+from .output import counted, fail, print_json, progress, say, short_time, warn
 
 StoreDir: TypeAlias = Annotated[Path | None, typer.Option(help="The gateway's data folder.")]
 FileStorageDir: TypeAlias = Annotated[Path | None, typer.Option(help="The file adapter's folder, as for `serve`.")]
@@ -74,7 +74,7 @@ def restore(
         print_json({**manifest.model_dump(), "set_aside": set_aside})
     else:
         say(f"Restored {counted(manifest.memories)} to {settings.data_dir}. Serve it with --adapter {manifest.adapter}")
-    made = manifest.created_at[:19].replace("T", " ")
+    made = short_time(manifest.created_at)
     warn(f"Memories purged, deleted or revoked since {made} UTC are back. End them again.")
     if set_aside:
         warn(f"No purge reaches the earlier store, so delete it when you are sure: {', '.join(set_aside)}")

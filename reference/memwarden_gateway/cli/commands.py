@@ -58,9 +58,9 @@ COMMANDS = {
     "keys": ("keys:app", "Create, list and revoke a tenant's API keys."),
     "policy": ("policy:app", "Check a policy, and see why it decides as it does."),
     "review": ("review:app", "Decide on writes, updates and endings that are held."),
-    "subject": ("subjects:subject_app", "Give or erase all that is held on a person."),
-    "hold": ("subjects:hold_app", "Legal holds, which block purge and erasure."),
-    "receipt": ("subjects:receipt_app", "Check the receipt of an erasure."),
+    "subject": ("subjects:app", "Give or erase all that is held on a person."),
+    "hold": ("holds:app", "Legal holds, which block purge and erasure."),
+    "receipt": ("receipts:app", "Check the receipt of an erasure."),
     "retention": ("retention:app", "Expire and purge memories by the gateway's retention periods."),
 }
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .connection import AsJson
+from .connection import with_scheme
+from .options import AsJson
 from .output import fail, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def compliance(
     from ..contract.json_schemas import published_models, schema_of
 
     models = published_models()
-    urls = [address if "://" in address else f"http://{address}" for address in url]
+    urls = list(map(with_scheme, url))
     try:
         report = run_suite(urls, lambda name: schema_of(models[name]), api_key, profile or (), settle)
     except CannotRun as error:

@@ -1,43 +1,29 @@
-"""The options that client commands share, and how they reach the gateway."""
+"""How client commands reach the gateway, and as whom."""
 
+import inspect
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
-
-import typer
 
 from memwarden._requests import fits_a_header
 
 from ..admin_key import read_admin_key
 from ..mcp_server.headers import AS_AGENT_HEADER
 from ..settings import Settings, SettingsError, is_loopback, load_settings
+from .options import DEFAULT_AGENT, DEFAULT_SUBJECT, ApiKey, AsJson, DataDir, Tenant, Url
 from .output import fail, print_json, warn
 
 if TYPE_CHECKING:
     import ssl
 
     from memwarden import MGPClient
+    from memwarden.protocol import Action, PolicyContext
 
 T = TypeVar("T")
-
-DEFAULT_SUBJECT = "me"
-DEFAULT_AGENT = "memwarden-cli"
-
-Url: TypeAlias = Annotated[
-    str | None, typer.Option(envvar="MGP_URL", help="The gateway. Default: where `serve` would listen.")
-]
-ApiKey: TypeAlias = Annotated[
-    str | None, typer.Option(envvar="MGP_API_KEY", help="Default: admin.key, for a gateway on this machine.")
-]
-DataDir: TypeAlias = Annotated[Path | None, typer.Option(help="The gateway's data folder, which holds admin.key.")]
-Tenant: TypeAlias = Annotated[str | None, typer.Option(envvar="MGP_TENANT", help="Default: the tenant `default`.")]
-SubjectId: TypeAlias = Annotated[str, typer.Option(envvar="MGP_SUBJECT", help="The user to act for.")]
-Agent: TypeAlias = Annotated[str, typer.Option(envvar="MGP_AGENT", help="The agent to act as.")]
-AsJson: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 
 
 def local_settings(data_dir: Path | None) -> Settings:
@@ -49,6 +35,26 @@ def local_settings(data_dir: Path | None) -> Settings:
 
 def with_scheme(url: str) -> str:
     return url if "://" in url else f"http://{url}"
+
+
+def http_address(flag: str, url: str) -> str:
+    from httpx import URL, InvalidURL
+
+    try:
+        parts = URL(url := with_scheme(url))
+    except InvalidURL as error:
+        fail(f"{flag}: {error}", 2)
+    if parts.scheme not in ("http", "https") or not parts.host or (parts.port or 0) > 65535:
+        fail(f"{flag} must be an http or https address.", 2)
+    return url
+
+
+def context_for(
+    action: "Action", tenant: str | None, agent: str = DEFAULT_AGENT, subject: str = DEFAULT_SUBJECT
+) -> "PolicyContext":
+    from memwarden import PolicyContextBuilder
+
+    return PolicyContextBuilder(agent, subject_id=subject, tenant_id=tenant).build(action)
 
 
 @cache
@@ -83,13 +89,18 @@ class Remote:
         return MGPClient(self.url, api_key=self.key, headers=headers, timeout=timeout, verify=_tls_context())
 
 
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Connection:
-    url: str | None
-    api_key: str | None
-    data_dir: Path | None
-    tenant: str | None
-    as_json: bool
+    """Its fields are the options that `connected` gives a command."""
+
+    tenant: Tenant = None
+    url: Url = None
+    api_key: ApiKey = None
+    data_dir: DataDir = None
+    as_json: AsJson = False
+
+    def context(self, action: "Action", agent: str = DEFAULT_AGENT, subject: str = DEFAULT_SUBJECT) -> "PolicyContext":
+        return context_for(action, self.tenant, agent, subject)
 
     def address(self) -> str:
         settings = local_settings(self.data_dir)
@@ -142,3 +153,20 @@ class Connection:
                     raise
             warn(f"The admin.key in {settings.data_dir} is not this gateway's. Acting as an agent; see --data-dir.")
         return work(Remote(url, self.api_key, settings.tenant_header))
+
+
+def connected(*, without: str = "") -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds `Connection`'s options to a command, which gets them as its first argument. `without` leaves one out."""
+    shared = [each for each in inspect.signature(Connection).parameters.values() if each.name != without]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            connection = Connection(**{each.name: given.pop(each.name) for each in shared})
+            command(connection, **given)
+
+        _, *own = inspect.signature(command).parameters.values()
+        run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+        return run
+
+    return decorate

@@ -4,7 +4,8 @@ from ..admin_key import FILE_NAME, read_admin_key
 from ..clock import system_clock
 from ..settings import SettingsError
 from ..sign_in_links import make_link
-from .connection import Connection, DataDir, Url, local_settings
+from .connection import Connection, local_settings
+from .options import DataDir, Url
 from .output import fail
 
 
@@ -19,4 +20,4 @@ def console(url: Url = None, data_dir: DataDir = None) -> None:
         fail(f"cannot read {folder / FILE_NAME}: {error.strerror}", 2)
     if key is None:
         fail(f"there is no {FILE_NAME} in {folder}. Start `memwarden serve` first, or give its --data-dir.", 2)
-    print(make_link(Connection(url, None, data_dir, None, False).address(), key, system_clock()))
+    print(make_link(Connection(url=url, data_dir=data_dir).address(), key, system_clock()))

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from .connection import DEFAULT_AGENT, DEFAULT_SUBJECT, ApiKey, AsJson, Connection, DataDir, Remote, Url
+from .connection import Connection, Remote, connected, context_for
 from .output import counted, print_json, print_table, progress, say
+from .paging import pages
 
 if TYPE_CHECKING:
     from memwarden.protocol import DoctorFinding, DoctorPage
@@ -24,11 +25,12 @@ _ADVICE = {
 }
 
 
-def doctor(url: Url = None, api_key: ApiKey = None, data_dir: DataDir = None, as_json: AsJson = False) -> None:
+@connected(without="tenant")
+def doctor(connection: Connection) -> None:
     """Check each backend, and compare what it holds with the catalog. Changes nothing. Exits with 1 on a problem."""
-    report = Connection(url, api_key, data_dir, _AUDITED_IN, as_json).run_across_tenants(_whole_round)
+    report = connection.run_across_tenants(_whole_round)
     advice = _advice(report)
-    if as_json:
+    if connection.as_json:
         print_json({"is_healthy": not report.findings, **report.to_wire(), "advice": advice})
     else:
         _show(report)
@@ -41,14 +43,12 @@ def doctor(url: Url = None, api_key: ApiKey = None, data_dir: DataDir = None, as
 
 
 def _whole_round(remote: Remote) -> "DoctorPage":
-    from memwarden import PolicyContextBuilder
-
-    context = PolicyContextBuilder(DEFAULT_AGENT, subject_id=DEFAULT_SUBJECT, tenant_id=_AUDITED_IN).build("read")
+    context = context_for("read", _AUDITED_IN)
     with remote.client(_AUDITED_IN, timeout=_PAGE_SECONDS) as client, progress("Checking") as advance:
-        report = client.check_backends(context).data
+        rounds = pages(lambda **place: client.check_backends(context, place))
+        report = next(rounds)
         advance(report.checked)
-        while report.next_token:
-            page = client.check_backends(context, {"pagination_token": report.next_token}).data
+        for page in rounds:
             report.findings += page.findings
             report.checked += page.checked
             for name, count in page.not_adopted.items():

@@ -1,23 +1,14 @@
 """`memwarden history`, `rollback` and `reinstate`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
-from .connection import (
-    DEFAULT_AGENT,
-    DEFAULT_SUBJECT,
-    Agent,
-    ApiKey,
-    AsJson,
-    Connection,
-    DataDir,
-    SubjectId,
-    Tenant,
-    Url,
-)
-from .output import print_json, print_table, say
-from .recovery import Reason, all_pages, context_for, short_time
+from .connection import Connection, connected
+from .options import DEFAULT_AGENT, DEFAULT_SUBJECT, Agent, Reason, SubjectId
+from .output import print_json, print_table, say, short_time
+from .paging import PAGE_SIZE, pages
 
 if TYPE_CHECKING:
     from memwarden import MGPClient
@@ -26,28 +17,23 @@ if TYPE_CHECKING:
 MemoryId: TypeAlias = Annotated[str, typer.Argument(help="The memory's id.")]
 
 
+@connected()
 def history(
-    memory_id: MemoryId,
-    subject: SubjectId = DEFAULT_SUBJECT,
-    tenant: Tenant = None,
-    agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
+    connection: Connection, memory_id: MemoryId, subject: SubjectId = DEFAULT_SUBJECT, agent: Agent = DEFAULT_AGENT
 ) -> None:
     """Show a memory's versions, who wrote each, and the memories that it is linked to."""
 
     def show(client: "MGPClient") -> None:
-        context = context_for("read", agent, subject, tenant)
-        pages = all_pages(client.get_history, context, memory_id)
-        versions = [version for page in pages for version in page.versions]
-        links = [link for page in all_pages(client.get_lineage, context, memory_id) for link in page.links]
-        if as_json:
+        context = connection.context("read", agent, subject)
+        found = list(pages(partial(client.get_history, context, memory_id, limit=PAGE_SIZE)))
+        versions = [version for page in found for version in page.versions]
+        lineage = pages(partial(client.get_lineage, context, memory_id, limit=PAGE_SIZE))
+        links = [link for page in lineage for link in page.links]
+        if connection.as_json:
             lists = {"versions": [each.to_wire() for each in versions], "links": [each.to_wire() for each in links]}
-            print_json({**pages[0].model_dump(include={"memory_id", "state", "current_version"}), **lists})
+            print_json({**found[0].model_dump(include={"memory_id", "state", "current_version"}), **lists})
             return
-        say(f"{memory_id} is {pages[0].state}, at version {pages[0].current_version}.")
+        say(f"{memory_id} is {found[0].state}, at version {found[0].current_version}.")
         headings = ("Version", "Stored (UTC)", "Writer", "Session or task", "Memory")
         print_table(headings, map(_row, versions), whole=headings[:2])
         if links:
@@ -55,49 +41,43 @@ def history(
             rows = [(link.source_memory_id, link.relation.replace("_", " "), link.target_memory_id) for link in links]
             print_table(("Memory", "Link", "Other memory"), rows, whole=("Memory", "Other memory"))
 
-    Connection(url, api_key, data_dir, tenant, as_json).run(show)
+    connection.run(show)
 
 
+@connected()
 def rollback(
+    connection: Connection,
     memory_id: MemoryId,
     version: Annotated[int, typer.Argument(min=1, help="The version to return to, as history numbers it.")],
     expect: Annotated[int | None, typer.Option(min=1, help="Refuse unless this is the current version.")] = None,
     reason: Reason = None,
     subject: SubjectId = DEFAULT_SUBJECT,
-    tenant: Tenant = None,
     agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Store an earlier version of a memory again, as its newest."""
-    reply = Connection(url, api_key, data_dir, tenant, as_json).run(
+    reply = connection.run(
         lambda client: client.rollback_memory(
-            context_for("update", agent, subject, tenant), memory_id, version, expected_version=expect, reason=reason
+            connection.context("update", agent, subject), memory_id, version, expected_version=expect, reason=reason
         )
     )
-    _print_restored(reply.data, as_json)
+    _print_restored(reply.data, connection.as_json)
 
 
+@connected()
 def reinstate(
+    connection: Connection,
     memory_id: MemoryId,
     version: Annotated[int | None, typer.Option(min=1, help="Bring it back as it was at this version.")] = None,
     clear_ttl: Annotated[bool, typer.Option("--clear-ttl", help="Remove its TTL.")] = False,
     supersede: Annotated[bool, typer.Option("--supersede", help="Expire any memory that now has its key.")] = False,
     reason: Reason = None,
     subject: SubjectId = DEFAULT_SUBJECT,
-    tenant: Tenant = None,
     agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Make an expired, revoked or deleted memory active again."""
-    reply = Connection(url, api_key, data_dir, tenant, as_json).run(
+    reply = connection.run(
         lambda client: client.reinstate_memory(
-            context_for("update", agent, subject, tenant),
+            connection.context("update", agent, subject),
             memory_id,
             version=version,
             clear_ttl=clear_ttl,
@@ -105,7 +85,7 @@ def reinstate(
             reason=reason,
         )
     )
-    _print_restored(reply.data, as_json)
+    _print_restored(reply.data, connection.as_json)
 
 
 def _row(version: "MemoryVersion") -> tuple[str, ...]:

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 
-from .connection import DEFAULT_AGENT, DEFAULT_SUBJECT, ApiKey, AsJson, Connection, DataDir, Tenant, Url
+from .connection import Connection, connected
+from .options import DEFAULT_AGENT, Reason
 from .output import fail, print_json, print_table, say, warn
+from .paging import PAGE_SIZE, pages
 
 if TYPE_CHECKING:
     from memwarden import MGPClient
-    from memwarden.protocol import Action, PolicyContext, _access
+    from memwarden.protocol import _access
 
 app = typer.Typer(no_args_is_help=True, help="Create, list and revoke a tenant's API keys.")
 
@@ -20,11 +22,12 @@ AsAgent: TypeAlias = Annotated[
 ]
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_PAGE = 1000
 
 
 @app.command()
+@connected()
 def create(
+    connection: Connection,
     role: Annotated[str, typer.Option(help="agent, reviewer, auditor or admin.")] = "agent",
     name: Annotated[str | None, typer.Option(help="A label, for people.")] = None,
     agent: Annotated[str | None, typer.Option(help="Bind it to this agent.")] = None,
@@ -34,12 +37,7 @@ def create(
         str | None, typer.Option(help="After a span such as 12h or 90d, or at an RFC 3339 time.")
     ] = None,
     rate_limit: Annotated[int | None, typer.Option(min=1, help="Requests a minute.")] = None,
-    tenant: Tenant = None,
     as_agent: AsAgent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Make a key. Its secret is printed once, alone on standard output."""
     # An empty value, as from an unset variable, is sent and refused. Dropping it would make a stronger key.
@@ -52,10 +50,8 @@ def create(
         "requests_per_minute": rate_limit,
     }
     asked = {field: value for field, value in given.items() if value is not None}
-    created = Connection(url, api_key, data_dir, tenant, as_json).run(
-        lambda client: client.create_key(_context(as_agent, tenant, "write"), asked).data
-    )
-    if as_json:
+    created = connection.run(lambda client: client.create_key(connection.context("write", as_agent), asked).data)
+    if connection.as_json:
         print_json(created.to_wire())
         return
     key = created.key
@@ -64,29 +60,21 @@ def create(
 
 
 @app.command("list")
+@connected()
 def list_(
+    connection: Connection,
     include_inactive: Annotated[bool, typer.Option("--all", help="Revoked and expired keys too.")] = False,
-    tenant: Tenant = None,
     as_agent: AsAgent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Show a tenant's keys, without their secrets."""
 
     def every_key(client: "MGPClient") -> "list[_access.ApiKey]":
-        keys: list[_access.ApiKey] = []
-        query: dict[str, Any] = {"include_inactive": include_inactive, "limit": _PAGE}
-        while True:
-            page = client.list_keys(_context(as_agent, tenant, "read"), query).data
-            keys += page.keys
-            if not page.next_token:
-                return keys
-            query["pagination_token"] = page.next_token
+        context = connection.context("read", as_agent)
+        query = {"include_inactive": include_inactive, "limit": PAGE_SIZE}
+        return [key for page in pages(lambda **place: client.list_keys(context, query | place)) for key in page.keys]
 
-    keys = Connection(url, api_key, data_dir, tenant, as_json).run(every_key)
-    if as_json:
+    keys = connection.run(every_key)
+    if connection.as_json:
         print_json([key.to_wire() for key in keys])
     elif keys:
         headings = ("Id", "Name", "Role", "Agent", "Subject", "A minute", "Expires", "Status")
@@ -96,30 +84,21 @@ def list_(
 
 
 @app.command()
+@connected()
 def revoke(
+    connection: Connection,
     key_id: Annotated[str, typer.Argument(help="The id that create or list printed.")],
-    reason: Annotated[str | None, typer.Option(help="Kept in the audit log.")] = None,
-    tenant: Tenant = None,
+    reason: Reason = None,
     as_agent: AsAgent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Stop a key from working, and the tasks that it started. This cannot be undone."""
-    revoked = Connection(url, api_key, data_dir, tenant, as_json).run(
-        lambda client: client.revoke_key(_context(as_agent, tenant, "revoke"), key_id, reason=reason).data
+    revoked = connection.run(
+        lambda client: client.revoke_key(connection.context("revoke", as_agent), key_id, reason=reason).data
     )
-    if as_json:
+    if connection.as_json:
         print_json(revoked.to_wire())
     else:
         say(f"Revoked {revoked.key.key_id}")
-
-
-def _context(agent: str, tenant: str | None, action: "Action") -> "PolicyContext":
-    from memwarden import PolicyContextBuilder
-
-    return PolicyContextBuilder(agent, subject_id=DEFAULT_SUBJECT, tenant_id=tenant).build(action)
 
 
 def _moment(text: str) -> str:

@@ -12,8 +12,9 @@ from memwarden._requests import fits_a_header
 from ..mcp_server.headers import AS_AGENT_HEADER
 from ..settings import SETTINGS_FILE, Settings, SettingsError, load_settings, variable_of
 from ..settings.mcp import TOOL_SETS
-from .connection import Connection, Tenant, with_scheme
+from .connection import Connection, http_address
 from .mcp_snippets import PLACES, Client, Setup, snippet
+from .options import Tenant
 from .output import fail, warn
 
 app = typer.Typer()
@@ -110,7 +111,7 @@ def print_config(
     if http and (data_dir or tools):
         fail("with --http, the gateway's own settings choose the data folder and the tools.", 2)
     if http and not url:
-        url = Connection(None, None, None, None, as_json=False).address()
+        url = Connection().address()
     if url and "@" in urlsplit(url).netloc and not with_key:
         fail("--url holds a credential, which only --with-key prints.", 2)
     if with_key and not (url and (api_key or "@" in url)):
@@ -167,15 +168,7 @@ def _gateway_url(url: str | None, data_dir: Path | None) -> str | None:
         fail("give --url or --data-dir, not both.", 2)
     if data_dir or not (url := url or os.environ.get("MGP_URL")):
         return None
-    from httpx import URL, InvalidURL
-
-    try:
-        parts = URL(url := with_scheme(url).rstrip("/"))
-    except InvalidURL as error:
-        fail(f"--url: {error}", 2)
-    if parts.scheme not in ("http", "https") or not parts.host or (parts.port or 0) > 65535:
-        fail("--url must be an http or https address.", 2)
-    return url
+    return http_address("--url", url).rstrip("/")
 
 
 def _settings(

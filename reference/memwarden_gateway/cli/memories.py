@@ -5,18 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .connection import (
-    DEFAULT_AGENT,
-    DEFAULT_SUBJECT,
-    Agent,
-    ApiKey,
-    AsJson,
-    Connection,
-    DataDir,
-    SubjectId,
-    Tenant,
-    Url,
-)
+from .connection import Connection, connected
+from .options import DEFAULT_AGENT, DEFAULT_SUBJECT, Agent, Reason, SubjectId
 from .output import print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -26,7 +16,9 @@ if TYPE_CHECKING:
 _OUTCOMES = {"created": "Remembered", "deduped": "Already known as"}
 
 
+@connected()
 def remember(
+    connection: Connection,
     statement: Annotated[str, typer.Argument(help="What to remember.")],
     subject: SubjectId = DEFAULT_SUBJECT,
     key: Annotated[str | None, typer.Option(help="A later statement under the same key supersedes this one.")] = None,
@@ -34,12 +26,7 @@ def remember(
     scope: Annotated[str, typer.Option(help="org and shared_team are readable across the tenant.")] = "user",
     sensitivity: Annotated[str | None, typer.Option(help="public, internal, confidential or restricted.")] = None,
     ttl: Annotated[int | None, typer.Option(min=0, help="Seconds until it expires.")] = None,
-    tenant: Tenant = None,
     agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Store a statement."""
     # The gateway judges the labels, and its message lists the allowed values.
@@ -48,18 +35,20 @@ def remember(
         "scope": scope.lower(),
         "sensitivity": sensitivity and sensitivity.lower(),
     }
-    written = Connection(url, api_key, data_dir, tenant, as_json).run(
-        lambda client: client.bind(agent=agent, subject=subject, tenant=tenant).remember(
+    written = connection.run(
+        lambda client: client.bind(agent=agent, subject=subject, tenant=connection.tenant).remember(
             statement, key=key, ttl_seconds=ttl, **labels
         )
     )
-    if as_json:
+    if connection.as_json:
         print_json(written.to_wire())
     else:
         say(f"{_OUTCOMES.get(written.resolution, written.resolution.capitalize())} {written.memory_id}")
 
 
+@connected()
 def recall(
+    connection: Connection,
     query: Annotated[str, typer.Argument(help="What to look for.")],
     subject: SubjectId = DEFAULT_SUBJECT,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="The most results to show.")] = 10,
@@ -67,24 +56,19 @@ def recall(
         int, typer.Option(min=0, max=10, help="Show this many turns of conversation before and after each episode.")
     ] = 0,
     explain: Annotated[bool, typer.Option("--explain", help="Say why each result has its score.")] = False,
-    tenant: Tenant = None,
     agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Search a subject's memories, and those shared across the tenant."""
 
     def search(client: "MGPClient") -> "Sequence[SearchResult]":
-        memories = client.bind(agent=agent, subject=subject, tenant=tenant)
+        memories = client.bind(agent=agent, subject=subject, tenant=connection.tenant)
         if turns:
             return memories.recall_with_turns(query, limit=limit, turns_before=turns, turns_after=turns)
         # Any MGP gateway answers this one.
         return memories.recall(query, limit=limit)
 
-    results = Connection(url, api_key, data_dir, tenant, as_json).run(search)
-    if as_json:
+    results = connection.run(search)
+    if connection.as_json:
         print_json([result.to_wire() for result in results])
     elif results:
         rows = [row for result in results for row in _rows(result, explain)]
@@ -104,22 +88,21 @@ def _rows(result: "SearchResult", explain: bool) -> Iterator[tuple[str, str, str
     yield from ((turn.memory_id, "after", turn.consumable_text) for turn in getattr(result, "after", ()))
 
 
+@connected()
 def forget(
+    connection: Connection,
     memory_id: Annotated[str, typer.Argument(help="The id that remember or recall printed.")],
     subject: SubjectId = DEFAULT_SUBJECT,
-    reason: Annotated[str | None, typer.Option(help="Kept in the audit log.")] = None,
-    tenant: Tenant = None,
+    reason: Reason = None,
     agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Purge a memory, its earlier versions and whatever was derived from it. This cannot be undone."""
-    Connection(url, api_key, data_dir, tenant, as_json).run(
-        lambda client: client.bind(agent=agent, subject=subject, tenant=tenant).forget(memory_id, reason=reason)
+    connection.run(
+        lambda client: client.bind(agent=agent, subject=subject, tenant=connection.tenant).forget(
+            memory_id, reason=reason
+        )
     )
-    if as_json:
+    if connection.as_json:
         print_json({"memory_id": memory_id, "state": "purged"})
     else:
         say(f"Purged {memory_id}")

@@ -52,6 +52,14 @@ def counted(number: int, one: str = "memory", several: str = "memories") -> str:
     return f"{number:,} {one if number == 1 else several}"
 
 
+def listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name.replace('_', ' ')}: {number:,}" for name, number in counts.items()).capitalize()
+
+
+def short_time(timestamp: str) -> str:
+    return timestamp[:19].replace("T", " ")
+
+
 @contextmanager
 def progress(label: str, total: int | None = None, *, is_wanted: bool = True) -> Iterator[Callable[[int], None]]:
     """Yields a function that moves a bar on. The bar is on standard error, and only if that is a terminal."""

@@ -9,22 +9,12 @@ from ..settings import SettingsError
 from ..settings.kinds import user_path
 from ..settings.policy import SHIPPED_POLICIES
 from ..typed import usual_action
-from .connection import (
-    DEFAULT_AGENT,
-    DEFAULT_SUBJECT,
-    Agent,
-    ApiKey,
-    AsJson,
-    Connection,
-    DataDir,
-    SubjectId,
-    Tenant,
-    Url,
-)
+from .connection import Connection, connected, context_for
+from .options import DEFAULT_AGENT, DEFAULT_SUBJECT, Agent, AsJson, SubjectId
 from .output import counted, fail, print_json, say, warn
 
 if TYPE_CHECKING:
-    from memwarden.protocol import Json, PolicyContext
+    from memwarden.protocol import Json
     from memwarden.protocol._explaining import ExplainPayload, PolicyExplanation
 
     from ..policy import CedarPolicy
@@ -52,7 +42,9 @@ def check(
 
 
 @app.command()
+@connected()
 def explain(
+    connection: Connection,
     question: Annotated[
         str, typer.Argument(help="What policy is asked: view, write, purge, search, export and so on.")
     ],
@@ -71,11 +63,6 @@ def explain(
         typer.Option(metavar="NAME=VALUE", help="A label of an imagined memory, such as sensitivity=restricted."),
     ] = None,
     finding: Annotated[list[str] | None, typer.Option(help="What screening found, such as email.")] = None,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Show the decision for a request, and the rules behind it. Nothing is changed."""
     question = question.lower().replace("-", "_")
@@ -88,26 +75,23 @@ def explain(
     given = {"question": question, "role": role.lower(), "caller": caller}
     payload = _payload(given | {name: value for name, value in optional.items() if value})
     if policy is None:
-        connection = Connection(url, api_key, data_dir, tenant, as_json)
-        explanation = connection.run(lambda client: client.explain_policy(_own_context(tenant), payload).data)
+        explanation = connection.run(lambda client: client.explain_policy(connection.context("read"), payload).data)
     elif memory:
         fail("--memory needs a running gateway. With --policy, describe the memory with --label.", 2)
     else:
-        explanation = _explain_offline(_load(policy, as_json), payload, tenant)
-    if as_json:
+        explanation = _explain_offline(_load(policy, connection.as_json), payload, connection.tenant)
+    if connection.as_json:
         print_json(explanation.to_wire())
     else:
         _print_explanation(question, explanation)
 
 
 @app.command()
-def status(
-    tenant: Tenant = None, url: Url = None, api_key: ApiKey = None, data_dir: DataDir = None, as_json: AsJson = False
-) -> None:
+@connected()
+def status(connection: Connection) -> None:
     """Show the gateway's policy version. Exits with 1 if its file could not be reloaded."""
-    connection = Connection(url, api_key, data_dir, tenant, as_json)
-    found = connection.run(lambda client: client.get_policy_status(_own_context(tenant)).data)
-    if as_json:
+    found = connection.run(lambda client: client.get_policy_status(connection.context("read")).data)
+    if connection.as_json:
         print_json(found.to_wire())
     else:
         say(f"In force: {found.version}")
@@ -143,7 +127,7 @@ def _load(file: Path, as_json: bool) -> "CedarPolicy":
 
 
 def _lets_admin(policy: "CedarPolicy", question: str) -> bool:
-    caller = _own_context(None).to_wire() | {"requested_action": usual_action(question)}
+    caller = context_for("read", None).to_wire() | {"requested_action": usual_action(question)}
     asked = _payload({"question": question, "role": "admin", "caller": caller})
     return _explain_offline(policy, asked, None).decision.decision != "deny"
 
@@ -169,12 +153,6 @@ def _payload(document: "Json") -> "ExplainPayload":
         return read_request(ExplainPayload, document, Settings())
     except InvalidObjectError as error:
         fail(error.message, 2)
-
-
-def _own_context(tenant: str | None) -> "PolicyContext":
-    from memwarden import PolicyContextBuilder
-
-    return PolicyContextBuilder(DEFAULT_AGENT, subject_id=DEFAULT_SUBJECT, tenant_id=tenant).build("read")
 
 
 def _explain_offline(policy: "CedarPolicy", payload: "ExplainPayload", tenant: str | None) -> "PolicyExplanation":

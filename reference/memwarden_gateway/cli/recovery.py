@@ -2,25 +2,28 @@
 
 import shlex
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .connection import DEFAULT_AGENT, DEFAULT_SUBJECT, Agent, ApiKey, AsJson, Connection, DataDir, Remote, Tenant, Url
-from .output import counted, fail, print_json, print_table, say
+from .connection import Connection, Remote, connected
+from .options import DEFAULT_AGENT, Agent, Reason
+from .output import counted, fail, print_json, print_table, say, short_time
+from .paging import PAGE_SIZE, pages
 
 if TYPE_CHECKING:
     from memwarden import MGPClient
     from memwarden.protocol import Action, PolicyContext
     from memwarden.protocol._history import RecoveryItem, RecoveryReport
 
-Reason: TypeAlias = Annotated[str | None, typer.Option(help="Kept in the audit log.")]
 
-_PAGE = 1000
 _PATIENCE_SECONDS = 3600
 
 
+@connected()
 def recover(
+    connection: Connection,
     writer: Annotated[str | None, typer.Option(help="Select what this agent stored.")] = None,
     source: Annotated[str | None, typer.Option(metavar="KIND:REF", help="Select by source, as in tool:web-7.")] = None,
     run: Annotated[str | None, typer.Option(help="Select what was stored in this session or task.")] = None,
@@ -31,12 +34,7 @@ def recover(
     show: Annotated[str | None, typer.Option(metavar="ID", help="Show what a recovery did.")] = None,
     undo: Annotated[str | None, typer.Option(metavar="ID", help="Take a recovery back.")] = None,
     reason: Reason = None,
-    tenant: Tenant = None,
     agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Find what a bad run stored and who saw it, quarantine it, and bring back what it replaced."""
     given = {"writer": writer, "source": _source(source), "run": run, "since": since, "until": until}
@@ -46,45 +44,33 @@ def recover(
     if apply and not selector:
         fail("--apply goes with selectors.", 2)
 
-    def context(action: "Action") -> "PolicyContext":
-        return context_for(action, agent, DEFAULT_SUBJECT, tenant)
+    context = partial(connection.context, agent=agent)
 
     def work(remote: Remote) -> None:
-        with remote.client(tenant, _PATIENCE_SECONDS) as client:
+        with remote.client(connection.tenant, _PATIENCE_SECONDS) as client:
             if list_:
-                _list(client, context("read"), as_json)
+                _list(client, context("read"), connection.as_json)
             elif undo is not None:
-                _undo(client, context, undo, reason, as_json)
+                _undo(client, context, undo, reason, connection.as_json)
             elif show is not None:
-                _print_report(all_pages(client.get_recovery, context("read"), show), as_json)
+                _print_report(_all_pages(client.get_recovery, context("read"), show), connection.as_json)
             elif not apply:
-                _print_report(all_pages(client.recover, context("revoke"), selector, reason=reason), as_json)
+                _print_report(
+                    _all_pages(client.recover, context("revoke"), selector, reason=reason), connection.as_json
+                )
             else:
-                report = client.recover(context("revoke"), selector, apply=True, reason=reason, limit=_PAGE).data
+                report = client.recover(context("revoke"), selector, apply=True, reason=reason, limit=PAGE_SIZE).data
                 is_whole = not report.is_truncated
-                pages = [report] if is_whole else all_pages(client.get_recovery, context("read"), report.recovery_id)
-                _print_report(pages, as_json)
+                whole = [report] if is_whole else _all_pages(client.get_recovery, context("read"), report.recovery_id)
+                _print_report(whole, connection.as_json)
                 if report.status == "applying":
                     fail("the run is still writing. Stop it, then repeat this command to finish the recovery.")
 
-    Connection(url, api_key, data_dir, tenant, as_json).run_across_tenants(work)
+    connection.run_across_tenants(work)
 
 
-def context_for(action: "Action", agent: str, subject: str, tenant: str | None) -> "PolicyContext":
-    from memwarden import PolicyContextBuilder
-
-    return PolicyContextBuilder(agent, subject_id=subject, tenant_id=tenant).build(action)
-
-
-def all_pages(call: Callable[..., Any], *arguments: Any, **options: Any) -> list[Any]:
-    pages = [call(*arguments, limit=_PAGE, **options).data]
-    while token := pages[-1].next_token:
-        pages.append(call(*arguments, limit=_PAGE, pagination_token=token, **options).data)
-    return pages
-
-
-def short_time(timestamp: str) -> str:
-    return timestamp[:19].replace("T", " ")
+def _all_pages(call: Callable[..., Any], *arguments: Any, **options: Any) -> list[Any]:
+    return list(pages(partial(call, *arguments, limit=PAGE_SIZE, **options)))
 
 
 def _source(text: str | None) -> dict[str, str] | None:
@@ -97,7 +83,7 @@ def _source(text: str | None) -> dict[str, str] | None:
 
 
 def _list(client: "MGPClient", context: "PolicyContext", as_json: bool) -> None:
-    found = [recovery for page in all_pages(client.list_recoveries, context) for recovery in page.recoveries]
+    found = [recovery for page in _all_pages(client.list_recoveries, context) for recovery in page.recoveries]
     if as_json:
         print_json([recovery.to_wire() for recovery in found])
     elif found:
@@ -128,9 +114,9 @@ def _undo(
         say(f"For the rest: memwarden recover --show {recovery_id}")
 
 
-def _print_report(pages: "list[RecoveryReport]", as_json: bool) -> None:
-    memories = [item for page in pages for item in page.memories]
-    report = pages[0].model_copy(update={"memories": memories, "next_token": None, "is_truncated": False})
+def _print_report(parts: "list[RecoveryReport]", as_json: bool) -> None:
+    memories = [item for part in parts for item in part.memories]
+    report = parts[0].model_copy(update={"memories": memories, "next_token": None, "is_truncated": False})
     if as_json:
         print_json(report.to_wire())
         return

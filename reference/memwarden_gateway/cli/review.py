@@ -1,20 +1,19 @@
 """`memwarden review`."""
 
 import json
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 import typer
 
 from .. import typed
-from .connection import DEFAULT_AGENT, DEFAULT_SUBJECT, ApiKey, AsJson, Connection, DataDir, Tenant, Url
-from .output import fail, print_json, print_table, say
+from .connection import Connection, connected
+from .output import fail, print_json, print_table, say, short_time
+from .paging import PAGE_SIZE, pages
 
 if TYPE_CHECKING:
-    from memwarden import MGPClient, PolicyContextBuilder
+    from memwarden import MGPClient
     from memwarden.protocol._review import Review, ReviewDetail
 
-T = TypeVar("T")
 ReviewId: TypeAlias = Annotated[str, typer.Argument(help="The id that `review list` printed.")]
 
 _SIDES = ("before", "after")
@@ -23,30 +22,22 @@ app = typer.Typer(no_args_is_help=True, help="Decide on writes, updates and endi
 
 
 @app.command("list")
+@connected()
 def list_(
+    connection: Connection,
     status: Annotated[
         Literal["pending", "approved", "rejected", "withdrawn"], typer.Option(case_sensitive=False)
     ] = "pending",
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """List a tenant's held requests, oldest first."""
 
-    def read(client: "MGPClient", caller: "PolicyContextBuilder") -> "list[Review]":
-        found: list[Review] = []
-        query: dict[str, Any] = {"status": status, "limit": 1000}
-        while True:
-            page = client.list_reviews(caller.build("read"), query).data
-            found += page.reviews
-            if not page.next_token:
-                return found
-            query["pagination_token"] = page.next_token
+    def read(client: "MGPClient") -> "list[Review]":
+        context, query = connection.context("read"), {"status": status, "limit": PAGE_SIZE}
+        found = pages(lambda **place: client.list_reviews(context, query | place))
+        return [review for page in found for review in page.reviews]
 
-    reviews = _run(Connection(url, api_key, data_dir, tenant, as_json), read)
-    if as_json:
+    reviews = connection.run(read)
+    if connection.as_json:
         print_json([review.to_wire() for review in reviews])
     elif reviews:
         print_table(
@@ -57,68 +48,49 @@ def list_(
 
 
 @app.command()
-def show(
-    review_id: ReviewId,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
-) -> None:
+@connected()
+def show(connection: Connection, review_id: ReviewId) -> None:
     """Show what a held request would change."""
-    detail = _run(
-        Connection(url, api_key, data_dir, tenant, as_json),
-        lambda client, caller: client.get_review(caller.build("read"), review_id).data,
-    )
-    print_json(detail.to_wire()) if as_json else _print_detail(detail)
+    detail = connection.run(lambda client: client.get_review(connection.context("read"), review_id).data)
+    if connection.as_json:
+        print_json(detail.to_wire())
+    else:
+        _print_detail(detail)
 
 
 @app.command()
+@connected()
 def approve(
+    connection: Connection,
     review_id: ReviewId,
     statement: Annotated[str | None, typer.Option(help="Store this statement in place of the one proposed.")] = None,
     patch: Annotated[str | None, typer.Option(help="Other edits, as the JSON patch of an update.")] = None,
     reason: Annotated[str | None, typer.Option(help="Kept in the audit log, and shown to the requester.")] = None,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Carry out a held request, with any edits."""
     edits = _edits(patch, statement)
-    review = _run(
-        Connection(url, api_key, data_dir, tenant, as_json),
-        lambda client, caller: (
-            client.approve_review(caller.build("update"), review_id, patch=edits, reason=reason).data
-        ),
+    review = connection.run(
+        lambda client: client.approve_review(connection.context("update"), review_id, patch=edits, reason=reason).data
     )
-    print_json(review.to_wire()) if as_json else say(f"Approved the {review.operation} of {review.memory_id}")
+    if connection.as_json:
+        print_json(review.to_wire())
+    else:
+        say(f"Approved the {review.operation} of {review.memory_id}")
 
 
 @app.command()
+@connected()
 def reject(
+    connection: Connection,
     review_id: ReviewId,
     reason: Annotated[str, typer.Option(help="Kept in the audit log, and shown to the requester.")],
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Discard a held request and its content."""
-    review = _run(
-        Connection(url, api_key, data_dir, tenant, as_json),
-        lambda client, caller: client.reject_review(caller.build("update"), review_id, reason).data,
-    )
-    print_json(review.to_wire()) if as_json else say(f"Rejected the {review.operation} of {review.memory_id}")
-
-
-def _run(connection: Connection, work: "Callable[[MGPClient, PolicyContextBuilder], T]") -> T:
-    from memwarden import PolicyContextBuilder
-
-    caller = PolicyContextBuilder(DEFAULT_AGENT, subject_id=DEFAULT_SUBJECT, tenant_id=connection.tenant)
-    return connection.run(lambda client: work(client, caller))
+    review = connection.run(lambda client: client.reject_review(connection.context("update"), review_id, reason).data)
+    if connection.as_json:
+        print_json(review.to_wire())
+    else:
+        say(f"Rejected the {review.operation} of {review.memory_id}")
 
 
 def _edits(patch: str | None, statement: str | None) -> dict[str, Any] | None:
@@ -129,7 +101,7 @@ def _edits(patch: str | None, statement: str | None) -> dict[str, Any] | None:
 
 
 def _row(review: "Review") -> tuple[str, ...]:
-    when = review.created_at[:19].replace("T", " ")
+    when = short_time(review.created_at)
     who = (review.requested_by, review.acting_for.id)
     return (review.review_id, when, review.operation, review.memory_id, *who, review.cause)
 

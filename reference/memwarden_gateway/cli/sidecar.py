@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from ..settings import is_loopback
-from .connection import Tenant, with_scheme
+from .connection import http_address
+from .options import Tenant
 from .output import fail, warn
 
 
@@ -56,9 +57,7 @@ def sidecar(
         fail("--trust-user-field needs --upstream.", 2)
     try:
         upstream = None if upstream is None else base_url(upstream)
-        address = httpx.URL(with_scheme(gateway))
-        if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:
-            fail("--gateway must be an http or https address.", 2)
+        address = httpx.URL(http_address("--gateway", gateway))
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         # Connections inherit it. Without it a reply's body waits for the acknowledgement of its headers.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -72,7 +71,7 @@ def sidecar(
             max_spool_bytes=max_spool_bytes,
             redirect_spool=redirect_spool,
         )
-    except (httpx.InvalidURL, OSError, SpoolError, ValueError) as error:
+    except (OSError, SpoolError, ValueError) as error:
         fail(str(error), 2)
     with bridge:
         fixed = Identity(subject, tenant, agent)

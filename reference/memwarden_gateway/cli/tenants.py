@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
-from .connection import DEFAULT_AGENT, DEFAULT_SUBJECT, Remote
+from .connection import Remote, context_for
+from .paging import pages
 
 if TYPE_CHECKING:
     from memwarden.protocol import Json
@@ -16,17 +17,10 @@ AllTenants: TypeAlias = Annotated[
 
 
 def fetch_checkpoints(remote: Remote, tenant: str | None, all_tenants: bool) -> "Iterator[Json]":
-    from memwarden import PolicyContextBuilder
-
-    context = PolicyContextBuilder(DEFAULT_AGENT, subject_id=DEFAULT_SUBJECT, tenant_id=tenant).build("read")
-    query: Json = {"all_tenants": all_tenants}
+    context, query = context_for("read", tenant), {"all_tenants": all_tenants}
     with remote.client(tenant) as client:
-        while True:
-            page = client.checkpoint_audit(context, query).data
+        for page in pages(lambda **place: client.checkpoint_audit(context, query | place)):
             yield from page.checkpoints
-            if not page.next_token:
-                return
-            query["pagination_token"] = page.next_token
 
 
 def chosen_tenants(remote: Remote, tenant: str | None, all_tenants: bool) -> list[str]:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
@@ -12,21 +12,9 @@ import typer
 from ..admin_key import read_admin_key
 from ..settings import SettingsError
 from ..settings.kinds import user_path
-from .connection import (
-    DEFAULT_AGENT,
-    DEFAULT_SUBJECT,
-    Agent,
-    ApiKey,
-    AsJson,
-    Connection,
-    DataDir,
-    Remote,
-    Tenant,
-    Url,
-    local_settings,
-    with_scheme,
-)
+from .connection import Connection, Remote, connected, local_settings, with_scheme
 from .files import private_file
+from .options import DEFAULT_AGENT, DEFAULT_SUBJECT, Agent
 from .output import counted, fail, print_json, print_table, say, warn
 
 if TYPE_CHECKING:
@@ -48,37 +36,36 @@ Parallel: TypeAlias = Annotated[
 ]
 
 
+@connected()
 def export(
+    connection: Connection,
     file: Annotated[Path | None, typer.Argument(help="Where to write. Default: standard output.")] = None,
     subject: OnlySubject = None,
-    tenant: Tenant = None,
     all_tenants: Annotated[bool, typer.Option("--all-tenants", help="Every tenant. Needs an admin's key.")] = False,
     include_inactive: Annotated[
         bool, typer.Option("--include-inactive", help="Expired, revoked and deleted memories too.")
     ] = False,
     agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Write memories as JSON Lines, one a line."""
     from .moving.exporting import Exported, export_to
     from .moving.reading import Visitor
 
-    _require_names(subject=subject, tenant=tenant)
-    if tenant and all_tenants:
+    _require_names(subject=subject, tenant=connection.tenant)
+    if connection.tenant and all_tenants:
         fail("Give --tenant (or MGP_TENANT) or --all-tenants, not both", 2)
     path = None if str(file) == "-" else file
 
     def write(remote: Remote) -> Exported:
         with private_file(path) if path else nullcontext(sys.stdout.buffer) as output:
             gateway = Visitor(remote, agent, subject)
-            return export_to(output, gateway, tenant, all_tenants=all_tenants, include_inactive=include_inactive)
+            return export_to(
+                output, gateway, connection.tenant, all_tenants=all_tenants, include_inactive=include_inactive
+            )
 
     # On standard output, an error object would pass for a line of the export.
-    result = Connection(url, api_key, data_dir, tenant, as_json and bool(path)).run_across_tenants(write)
-    if as_json and path:
+    result = replace(connection, as_json=connection.as_json and bool(path)).run_across_tenants(write)
+    if connection.as_json and path:
         print_json(asdict(result))
     about = f" about {subject!r}" if subject else ""
     warn(f"Exported {counted(result.exported)}{about} from {_tenants(list(result.tenants))}.")
@@ -88,7 +75,9 @@ def export(
         fail(f"{result.damaged:,} of them lack their content, which is damaged: {', '.join(result.damaged_ids)}")
 
 
+@connected(without="tenant")
 def import_(
+    connection: Connection,
     file: Annotated[Path, typer.Argument(help="JSON Lines, a JSON array or CSV; - is standard input.")],
     subject: Annotated[
         str | None, typer.Option(envvar="MGP_SUBJECT", help="The user to act for, and of CSV rows that name none.")
@@ -104,10 +93,6 @@ def import_(
     task: Task = None,
     parallel: Parallel = 1,
     agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Check a file of memories, then load it. Repeating an import is safe."""
     from .formats import TableOptions
@@ -119,15 +104,15 @@ def import_(
     _require_names(subject=subject, tenant=tenant, into_tenant=into_tenant)
     with _staging(Directions(tenant, into_tenant, on_conflict == "replace", session, task, parallel)) as staging:
         options = TableOptions(subject or DEFAULT_SUBJECT, subject is not None, date_order)
-        stage_file(staging, file, encoding, options, as_json=as_json)
+        stage_file(staging, file, encoding, options, as_json=connection.as_json)
         acting_for = subject or (min(staging.subjects) if len(staging.subjects) == 1 else None)
 
         def send(remote: Remote) -> None:
             gateway = Visitor(remote, agent, acting_for, session, task)
             Sender(staging, gateway, lambda refused: f"line {refused.line}").send_all()
 
-        Connection(url, api_key, data_dir, tenant, as_json).run_across_tenants(send)
-    if as_json:
+        connection.run_across_tenants(send)
+    if connection.as_json:
         print_json({"imported": staging.sizes.total(), "tenants": staging.sizes})
     elif staging.sizes:
         say(f"Imported {counted(staging.sizes.total())} into {_tenants(list(staging.sizes))}.")
@@ -135,7 +120,9 @@ def import_(
         say("There were no memories to import.")
 
 
+@connected(without="tenant")
 def migrate(
+    connection: Connection,
     from_url: Annotated[str, typer.Option("--from", metavar="URL", help="The MGP gateway to copy from.")],
     from_api_key: Annotated[str | None, typer.Option(envvar="MGP_FROM_API_KEY", help="The source's key.")] = None,
     from_data_dir: Annotated[Path | None, typer.Option(help="The source's data folder, for its admin.key.")] = None,
@@ -149,10 +136,6 @@ def migrate(
     task: Task = None,
     parallel: Parallel = 1,
     agent: Agent = DEFAULT_AGENT,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Copy every memory from another gateway into the one at --url, and count what arrived."""
     from .moving import migrating
@@ -161,10 +144,9 @@ def migrate(
     from .moving.staging import Directions
 
     _require_names(subject=subject, tenant=tenant, into_tenant=into_tenant)
-    connection = Connection(url, api_key, data_dir, tenant, as_json)
     migrating.require_two_addresses(with_scheme(from_url), connection.address())
     key = from_api_key or (_admin_key_in(from_data_dir) if from_data_dir else None)
-    origin = Remote(with_scheme(from_url), key, local_settings(data_dir).tenant_header)
+    origin = Remote(with_scheme(from_url), key, local_settings(connection.data_dir).tenant_header)
     source = Visitor(origin, agent, subject, session, task)
     with _staging(Directions(tenant, into_tenant, on_conflict == "replace", session, task, parallel)) as staging:
         given = migrating.stage_source(staging, source)
@@ -180,7 +162,7 @@ def migrate(
     if unnamed := staging.named[None]:
         home = into_tenant or tenant or DEFAULT_TENANT
         warn(f"The source named no tenant for {counted(unnamed)}, now in {home!r}.")
-    _report_migration(staging, counts, migrating.source_faults(staging, source, given), as_json)
+    _report_migration(staging, counts, migrating.source_faults(staging, source, given), connection.as_json)
 
 
 def _report_migration(staging: "Staging", counts: "list[Count]", faults: list[str], as_json: bool) -> None:

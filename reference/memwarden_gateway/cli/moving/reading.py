@@ -9,12 +9,13 @@ from uuid import uuid4
 from memwarden import BackendError, MGPClient, MGPError, PolicyContextBuilder
 from memwarden.protocol import Action, ExportPage, Json, Memory, PolicyContext
 
-from ..connection import DEFAULT_SUBJECT, Remote
+from ..connection import Remote
+from ..options import DEFAULT_SUBJECT
+from ..paging import PAGE_SIZE
 from .ahead import one_ahead
 
 DEFAULT_TENANT = "default"
 
-_PAGE = 1000
 _TIMEOUT_SECONDS = 120.0
 
 
@@ -47,7 +48,7 @@ class Visitor:
         if not self.remote.key:
             return None
         sizes: dict[str, int] = {}
-        query: Json = {"limit": _PAGE}
+        query: Json = {"limit": PAGE_SIZE}
         with self.client(tenant) as client:
             while True:
                 try:
@@ -69,7 +70,7 @@ class Visitor:
             yield from pages
 
     def _pages(self, client: MGPClient, tenant: str, include_inactive: bool) -> Iterator[list[Memory]]:
-        payload: Json = {"limit": _PAGE, "include_inactive": include_inactive}
+        payload: Json = {"limit": PAGE_SIZE, "include_inactive": include_inactive}
         tokens = set()
         while True:
             page = client.export_memories(self.context(tenant, "read"), payload).data
