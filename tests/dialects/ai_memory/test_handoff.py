@@ -128,7 +128,7 @@ def test_every_byte_outside_the_markers_stays(shop, mark, encoding, newline):
     shop.do("inject")
     data = path.read_bytes()
     assert data.startswith(opening) and data.endswith(closing + after) and path.stat().st_mode & 0o777 == 0o640
-    assert f"{newline}- {'Bl&#229;' if encoding == 'cp1252' else 'Blå'}{newline}" in data.decode(encoding)
+    assert f"{newline}- Blå{newline}".encode() in data
     assert shop.do("inject") == [{"file": "CLAUDE.md", "changed": False}]
 
 

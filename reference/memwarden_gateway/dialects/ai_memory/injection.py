@@ -88,7 +88,4 @@ def _with_block(name: str, data: bytes, block: str) -> bytes:
     else:
         missing = 2 - text.endswith(("\n", "\r")) - text.endswith(newline * 2) if text.lstrip("\ufeff") else 0
         before, after = text + newline * missing, newline
-    # The file is in some older encoding, and ASCII is right in all of them.
-    if re.search("[\udc80-\udcff]", before + after):
-        block = block.encode("ascii", "xmlcharrefreplace").decode()
     return (before + block.replace("\n", newline) + after).encode(errors="surrogateescape")
