@@ -32,6 +32,12 @@ def parse_optional_time(text: str | None) -> int | None:
     return None if text is None else parse_time(text)
 
 
+def read_iso_time(text: str) -> datetime:
+    """For people and protocols that may leave out the offset, which is then UTC's."""
+    moment = datetime.fromisoformat(text.upper())
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
 def format_time(instant: int) -> str:
     seconds, microseconds = divmod(max(_FIRST_INSTANT, min(instant, _LAST_INSTANT)), SECOND)
     return f"{_format_seconds(seconds)}.{microseconds:06}Z"

@@ -2,10 +2,9 @@
 
 import json
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any
 
-from .clock import format_time
+from .clock import format_time, read_iso_time
 from .settings.periods import parse_length
 
 # The action of the request in which a question is usually put to policy. For the others it is `read`.
@@ -23,8 +22,7 @@ def usual_action(question: str) -> str:
 def moment(text: str, now: int) -> str:
     """A date or time, in UTC unless it says otherwise, or a period before `now`."""
     with suppress(ValueError, OverflowError):
-        given = datetime.fromisoformat(text.strip().upper())
-        return given.replace(tzinfo=given.tzinfo or UTC).isoformat()
+        return read_iso_time(text.strip()).isoformat()
     with suppress(ValueError):
         if (length := parse_length(text)) is not None:
             return format_time(now - length)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from pydantic import ValidationError
+
 from memwarden import InvalidObjectError
 
 _LONGEST_PATH = 300
@@ -14,6 +16,13 @@ def field_path(steps: Iterable[str | int]) -> str:
 
 def invalid(field: str, problem: str) -> InvalidObjectError:
     return InvalidObjectError(f"{field}: {problem}", {"field": field, "reason": "invalid_field"})
+
+
+def first_problem(error: ValidationError, whole: str = "body", if_unknown: str | None = None) -> InvalidObjectError:
+    """`whole` names the document, and `if_unknown` is what to say of a field that the model does not have."""
+    problem = error.errors()[0]
+    message = if_unknown if if_unknown and problem["type"] == "extra_forbidden" else problem["msg"]
+    return invalid(field_path(problem["loc"] or [whole]), message)
 
 
 def over_limit(field: str, setting: str, limit: int, unit: str, *, status: int = 400) -> InvalidObjectError:

@@ -4,7 +4,7 @@
         ...
         return Response({"status": "forgotten"})
 
-    ROUTES = Routes("amp", [Route("DELETE", "/v1/memories/{id}", "forget", forget, "Erase a memory")], as_error)
+    ROUTES = Routes("amp", [Route("DELETE", "/v1/memories/{id}", "forget", forget)], as_error)
 
 `http.dialect_route.DIALECTS` names the table for each prefix, and imports it at its first request. Credentials, limits,
 the browser guard, metrics and the request log are dealt with there. `memories` has an agent's role, and is bound to
@@ -50,7 +50,6 @@ class Route:
     name: str
     """With the dialect's name, the operation in metrics and the request log."""
     handle: Callable[[Memories, Request], Awaitable[Response]]
-    summary: str = ""
 
     def match(self, segments: Sequence[str]) -> dict[str, str] | None:
         parts = self.pattern.split("/")

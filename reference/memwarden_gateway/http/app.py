@@ -16,26 +16,16 @@ from memwarden import MGPError
 from memwarden.protocol import TaskReply, WireModel
 from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS
 
-from ..bodies import body_of
 from ..governance.gateway import Gateway
-from ..governance.identity import UNKNOWN, Identity, unauthenticated
-from ..governance.performer import internal_error
+from ..governance.identity import UNKNOWN, Identity
 from ..mcp_server.headers import AS_AGENT_HEADER
 from . import dialect_route, mcp_route, replies
 from .admission import Admission
 from .browser_guard import browser_refusal
+from .callers import body_from, identify, told_to
 from .pages import create_pages
 from .request_log import RequestLog, answering
-from .requests import (
-    LIGHT_BODY_BYTES,
-    STRANGERS_BODY_BYTES,
-    Headers,
-    bounds_in,
-    credential_of,
-    parse,
-    request_id_of,
-    tenant_of,
-)
+from .requests import LIGHT_BODY_BYTES, Headers, bounds_in, read_json, request_id_of, tenant_of
 
 _ENVELOPED = {endpoint.path: endpoint for endpoint in ENDPOINTS}
 _INITIALIZE = "/mgp/initialize"
@@ -96,27 +86,22 @@ class Application:
         task = asyncio.current_task()
         try:
             try:
-                identity = await gateway.identify(credential_of(headers))
+                identity = await identify(gateway, headers, operation)
                 if _AS_AGENT in headers:
                     identity = identity.as_agent().held_to(*bounds_in(headers[_AS_AGENT]))
             except MGPError as error:
                 unchecked = error
-                gateway.metrics.count_failure(operation, error)
-            body = await body_of(receive, headers, settings.max_body_bytes if identity.role else STRANGERS_BODY_BYTES)
-            is_large = len(body) > LIGHT_BODY_BYTES
-            document = await asyncio.to_thread(parse, body, settings) if is_large else parse(body, settings)
+            body = await body_from(identity, receive, headers, settings)
+            document = await read_json(body, settings)
             if request_id := request_id_of(document, settings):
                 answering[task] = (request_id, document)
             if unchecked:
                 raise unchecked
-            reply = await self._answer(scope, headers, document, identity, is_large)
+            reply = await self._answer(scope, headers, document, identity, len(body) > LIGHT_BODY_BYTES)
         except ClientDisconnect:
             raise
         except Exception as error:
-            failure = error if isinstance(error, MGPError) else internal_error(error)
-            # A stranger learns nothing of what was wrong with its request.
-            failure = failure if identity.role else unchecked or unauthenticated(identity.problem)
-            reply = replies.failure(failure, request_id)
+            reply = replies.failure(unchecked or told_to(identity, error), request_id)
         finally:
             answering.pop(task, None)
         self._note(operation, reply, document, identity, started)

@@ -12,15 +12,14 @@ from starlette.types import Receive, Scope
 
 from memwarden import InvalidObjectError, MGPError
 
-from ..bodies import body_of
 from ..contract.problems import invalid
 from ..governance.gateway import Gateway
-from ..governance.identity import UNKNOWN, Identity, unauthenticated
-from ..governance.performer import internal_error
-from ..ids import new_key
+from ..governance.identity import UNKNOWN, Identity
+from ..ids import new_request_id
 from ..mcp_server.in_process import InProcess
 from . import replies
-from .requests import LIGHT_BODY_BYTES, STRANGERS_BODY_BYTES, Headers, credential_of, named_in, parse
+from .callers import body_from, identify, told_to
+from .requests import LIGHT_BODY_BYTES, Headers, named_in, read_json
 
 if TYPE_CHECKING:
     from ..dialects.routing import Response, Route, Routes
@@ -44,20 +43,18 @@ class DialectRoute:
         table = await self._table(scope)
         gateway, operation = self._gateway, table.dialect
         try:
-            identity = (await gateway.identify(credential_of(headers))).as_agent()
+            identity = (await identify(gateway, headers, operation)).as_agent()
         except MGPError as error:
-            gateway.metrics.count_failure(operation, error)
             return operation, _failure(table, error), UNKNOWN
         try:
             route, path = _route_of(table, scope)
             operation = f"{table.dialect}/{route.name}"
             response = await self._answer(table.dialect, route, path, scope, receive, headers, identity)
-            return operation, _as_reply(replies.Reply(f"req_{new_key()}", 200, b""), response), identity
+            return operation, _as_reply(replies.Reply(new_request_id(), 200, b""), response), identity
         except ClientDisconnect:
             raise
         except Exception as error:
-            failure = error if isinstance(error, MGPError) else internal_error(error)
-            return operation, _failure(table, failure if identity.role else unauthenticated(identity.problem)), identity
+            return operation, _failure(table, told_to(identity, error)), identity
 
     async def refuse(self, scope: Scope, error: MGPError) -> tuple[str, replies.Reply]:
         table = await self._table(scope)
@@ -84,12 +81,10 @@ class DialectRoute:
 
         gateway, settings = self._gateway, self._gateway.settings
         named = named_in(scope, headers, settings, identity)
-        body = await body_of(receive, headers, settings.max_body_bytes if identity.role else STRANGERS_BODY_BYTES)
+        body = await body_from(identity, receive, headers, settings)
         send = InProcess(gateway, identity, named.tenant, len(body) > LIGHT_BODY_BYTES)
         try:
-            document = None
-            if body:
-                document = await asyncio.to_thread(parse, body, settings) if send.is_large else parse(body, settings)
+            document = await read_json(body, settings) if body else None
             readable = {name.decode("latin-1"): value.decode("latin-1") for name, value in headers.items()}
             memories = replace(send.memories("agent", named), channel=dialect)
             # A stranger's call goes as far as the gateway's door, which records it.

@@ -2,31 +2,30 @@
 
 import asyncio
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope
 
 from memwarden import MGPError
 
-from ..bodies import body_of
 from ..contract.density import check_density
 from ..governance.gateway import Gateway
-from ..governance.identity import UNKNOWN, Identity, unauthenticated
-from ..governance.performer import internal_error
-from ..ids import new_key
+from ..governance.identity import UNKNOWN, Identity
+from ..ids import new_request_id
 from ..mcp_server.in_process import InProcess
+from ..mcp_server.json_rpc import SERVER_ERROR, id_near_start
 from ..mcp_server.naming import Named
 from ..settings import Settings
 from . import replies
-from .requests import LIGHT_BODY_BYTES, STRANGERS_BODY_BYTES, Headers, credential_of, named_in
+from .callers import body_from, identify, told_to
+from .requests import LIGHT_BODY_BYTES, Headers, named_in
 
 if TYPE_CHECKING:
     from ..mcp_server.streamable import Streamable
 
 PATH = "/mcp"
-_SERVER_ERROR = -32000
 
 
 class McpRoute:
@@ -38,19 +37,16 @@ class McpRoute:
     async def respond(self, scope: Scope, receive: Receive, headers: Headers) -> tuple[replies.Reply, Identity]:
         gateway, body = self._gateway, b""
         try:
-            identity = (await gateway.identify(credential_of(headers))).as_agent()
+            identity = (await identify(gateway, headers, "mcp")).as_agent()
         except MGPError as error:
-            gateway.metrics.count_failure("mcp", error)
             return failure(error), UNKNOWN
         try:
-            limit = gateway.settings.max_body_bytes if identity.role else STRANGERS_BODY_BYTES
-            body = bytes(await body_of(receive, headers, limit))
+            body = bytes(await body_from(identity, receive, headers, gateway.settings))
             return await self._answer(scope, headers, body, identity), identity
         except ClientDisconnect:
             raise
         except Exception as error:
-            refusal = error if isinstance(error, MGPError) else internal_error(error)
-            return failure(refusal if identity.role else unauthenticated(identity.problem), body), identity
+            return failure(told_to(identity, error), body), identity
 
     async def _answer(self, scope: Scope, headers: Headers, body: bytes, identity: Identity) -> replies.Reply:
         gateway, settings = self._gateway, self._gateway.settings
@@ -65,7 +61,7 @@ class McpRoute:
         status, answer = await self._streamable.answer(scope, body, memories)
         if identity.role is None or not send.was_used:
             gateway.admit_unrecorded(identity)
-        return replies.Reply(f"req_{new_key()}", status, answer)
+        return replies.Reply(new_request_id(), status, answer)
 
 
 def _load(settings: Settings) -> "Streamable":
@@ -76,13 +72,7 @@ def _load(settings: Settings) -> "Streamable":
 
 def failure(error: MGPError, body: bytes = b"") -> replies.Reply:
     """In JSON-RPC's form, from which a client can show the message."""
-    problem = {"code": _SERVER_ERROR, "message": error.message, "data": error.to_object().to_wire()}
-    return replies.failure(error)._replace(body=to_json({"jsonrpc": "2.0", "id": _id_of(body), "error": problem}))
-
-
-def _id_of(body: bytes) -> Any:
-    try:
-        found = from_json(body[:STRANGERS_BODY_BYTES], allow_partial=True)["id"]
-    except (ValueError, TypeError, KeyError):
-        return None
-    return found if type(found) in (int, str) else None
+    problem = {"code": SERVER_ERROR, "message": error.message, "data": error.to_object().to_wire()}
+    return replies.failure(error)._replace(
+        body=to_json({"jsonrpc": "2.0", "id": id_near_start(body), "error": problem})
+    )

@@ -1,7 +1,6 @@
 """The routes that take no envelope: capabilities, the probes, metrics, the API docs, and any other path's error."""
 
 import asyncio
-import hmac
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -12,11 +11,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from memwarden import BackendError, InvalidObjectError, MGPError, PolicyDeniedError, __version__
+from memwarden import BackendError, InvalidObjectError, MGPError, __version__
 from memwarden.protocol import MGP_VERSION
 
+from ..governance.access.operators import require_operator
 from ..governance.gateway import Gateway
-from ..governance.identity import ADMIN, ANONYMOUS, unauthenticated
 from . import replies
 from .api_docs import ApiDocs
 from .console_route import ConsoleRoute
@@ -57,7 +56,7 @@ def create_pages(gateway: Gateway, posted_paths: Collection[str], is_stopping: C
         return JSONResponse({"status": "ready", "adapter": adapter})
 
     async def metrics(request: Request) -> Response:
-        await _require_operator(gateway, credential_of(dict(request.scope["headers"])))
+        await require_operator(gateway, credential_of(dict(request.scope["headers"])))
         body = await asyncio.to_thread(gateway.metrics.render, await gateway.work_owed())
         return Response(body, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
@@ -84,15 +83,3 @@ def create_pages(gateway: Gateway, posted_paths: Collection[str], is_stopping: C
     app.router.redirect_slashes = False
     app.state.is_stopping = is_stopping
     return app
-
-
-async def _require_operator(gateway: Gateway, credential: bytes | None) -> None:
-    """The figures span all tenants, so no tenant's credential reads them."""
-    token = gateway.settings.metrics_token
-    if token and credential and hmac.compare_digest(token.encode(), credential):
-        return
-    identity = await gateway.identify(credential)
-    if identity.role is None or (token and identity is ANONYMOUS):
-        raise unauthenticated(identity.problem)
-    if identity not in (ADMIN, ANONYMOUS):
-        raise PolicyDeniedError("Only admin.key and --metrics-token can read /metrics.", {"reason": "role_required"})

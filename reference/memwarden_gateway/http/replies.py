@@ -12,7 +12,7 @@ from starlette.types import Send
 from memwarden import MGPError
 from memwarden.protocol import MGP_VERSION, WireModel
 
-from ..ids import new_key
+from ..ids import new_request_id
 
 _UNFIT_FOR_A_HEADER = re.compile(r"[^!-~]+")
 _LONGEST_HEADER = 2048
@@ -53,11 +53,11 @@ def ok(request_id: str, data: WireModel, status: int = 200) -> Reply:
 
 
 def bare(data: WireModel) -> Reply:
-    return Reply(f"req_{new_key()}", 200, _encoded(data))
+    return Reply(new_request_id(), 200, _encoded(data))
 
 
 def failure(error: MGPError, request_id: str | None = None) -> Reply:
-    request_id = request_id or f"req_{new_key()}"
+    request_id = request_id or new_request_id()
     body = to_json({"request_id": request_id, "status": "error", "error": error.to_object().to_wire(), "data": None})
     reason = error.details.get("reason", error.code)
     return Reply(request_id, error.status, body, reason, error.details.get("retry_after_seconds"))

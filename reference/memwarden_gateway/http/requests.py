@@ -1,5 +1,6 @@
 """Reads an HTTP request's credential, tenant and JSON body."""
 
+import asyncio
 import json
 from typing import Any, TypeAlias
 from urllib.parse import parse_qsl
@@ -18,8 +19,6 @@ from ..settings import Settings
 
 Headers: TypeAlias = dict[bytes, bytes]
 
-# Enough of a stranger's request to record that it was made.
-STRANGERS_BODY_BYTES = 64 * 1024
 LIGHT_BODY_BYTES = 100_000
 
 
@@ -72,7 +71,11 @@ def _id_in(header_name: str, scope: Scope, headers: Headers, settings: Settings)
     return given or None
 
 
-def parse(body: bytearray, settings: Settings) -> Any:
+async def read_json(body: bytearray, settings: Settings) -> Any:
+    return await asyncio.to_thread(_parse, body, settings) if len(body) > LIGHT_BODY_BYTES else _parse(body, settings)
+
+
+def _parse(body: bytearray, settings: Settings) -> Any:
     check_density(body, settings)
     try:
         return from_json(body, cache_strings="keys")

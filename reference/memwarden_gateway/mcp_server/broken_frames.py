@@ -2,20 +2,17 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple, Self
 
 from mcp import types
 from pydantic import ValidationError
-from pydantic_core import from_json
 
 from memwarden import InvalidObjectError, MGPError
 from memwarden.protocol import Json
 
 from ..contract.problems import invalid
+from .json_rpc import id_near_start
 from .tools import Frame
-
-_ID_WITHIN_BYTES = 64 * 1024
 
 
 class TooLarge(NamedTuple):
@@ -27,10 +24,7 @@ class TooLarge(NamedTuple):
 
     @classmethod
     def of(cls, line: bytes, error: MGPError) -> Self:
-        found = None
-        with suppress(ValueError, TypeError, KeyError):
-            found = from_json(line[:_ID_WITHIN_BYTES], allow_partial=True)["id"]
-        return cls(found if type(found) in (int, str) else None, error.message, error.details)
+        return cls(id_near_start(line), error.message, error.details)
 
     def refusal(self, as_frame: Callable[[MGPError], Frame] | None) -> types.JSONRPCError:
         error = InvalidObjectError(self.problem, self.details)

@@ -10,7 +10,7 @@ from memwarden.protocol._endpoint import Endpoint
 from ..governance.gateway import Gateway
 from ..governance.identity import NOBODY, Identity
 from ..governance.performer import internal_error
-from ..ids import new_key
+from ..ids import new_request_id
 from .memories import Memories
 from .naming import Named, Whose
 
@@ -39,7 +39,7 @@ class InProcess:
 
     async def __call__(self, endpoint: Endpoint[Any], context: Json, payload: Json) -> Json:
         self.was_used = True
-        document = {"request_id": f"req_{new_key()}", "policy_context": context, "payload": payload}
+        document = {"request_id": new_request_id(), "policy_context": context, "payload": payload}
         try:
             data = await self.gateway.call(
                 endpoint, document, self.identity, self.header_tenant, is_large=self.is_large

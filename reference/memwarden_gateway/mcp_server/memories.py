@@ -37,7 +37,6 @@ class Memories:
     subject: Json
     agent: str
     tenant: str | None
-    session: str | None = None
     channel: str = "mcp"
     bound_subject: Json | None = None
     bound_agent: str | None = None
@@ -54,11 +53,11 @@ class Memories:
     clock: Clock = system_clock
     """The gateway's own, where it is in this process."""
 
-    def acting_as(self, *, agent: str | None = None, subject: Json | None = None, session: str | None = None) -> Self:
+    def acting_as(self, *, agent: str | None = None, subject: Json | None = None) -> Self:
         """What is not named is the bound one. Failing that, the agent stays, and the subject is the agent itself."""
         agent = agent or self.agent
         subject = subject or self.bound_subject or {"kind": "agent", "id": agent}
-        return replace(self, agent=agent, subject=subject, session=session)
+        return replace(self, agent=agent, subject=subject)
 
     async def call(self, endpoint: Endpoint[Any], **payload: Any) -> Json:
         """A field that is None is left out."""
@@ -79,7 +78,6 @@ class Memories:
             acting_for_subject=self.subject,
             requested_action=endpoint.action,
             tenant_id=self.tenant,
-            session_id=self.session,
             channel=self.channel,
         )
 

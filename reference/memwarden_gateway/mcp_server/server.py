@@ -16,15 +16,14 @@ from pydantic import ValidationError
 from memwarden import InvalidObjectError, MGPError, __version__
 from memwarden.protocol import Json
 
-from ..contract.problems import field_path, invalid
+from ..contract.problems import first_problem
 from ..settings.mcp import TOOL_SETS
+from .json_rpc import SERVER_ERROR
 from .memories import Memories
 from .tools import Answer, Arguments, Frame, Tool, ToolSet, as_line
 
 Context = ServerRequestContext[Any, Any]
 T = TypeVar("T")
-
-SERVER_ERROR = -32000
 
 
 def load_tool_set(name: str) -> ToolSet:
@@ -132,10 +131,7 @@ def _read_arguments(tool: str, model: type[Arguments], given: Json) -> Arguments
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        problem = error.errors()[0]
-        is_unknown = problem["type"] == "extra_forbidden"
-        message = f"no such argument; {tool} takes {', '.join(fields)}" if is_unknown else problem["msg"]
-        raise invalid(field_path(problem["loc"] or ["arguments"]), message) from None
+        raise first_problem(error, "arguments", f"no such argument; {tool} takes {', '.join(fields)}") from None
 
 
 def _in_words(error: MGPError) -> str:

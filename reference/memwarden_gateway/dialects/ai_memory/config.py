@@ -2,12 +2,13 @@
 
 import json
 import re
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 from unicodedata import normalize
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
+from ..nulls import NullIsAbsent
 from .folder import CONFIG, FOLDER, Folder, FolderError
 
 VERSION = "1.0"
@@ -16,13 +17,8 @@ _lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value
 _Target: TypeAlias = Annotated[Literal["copilot", "cursor", "claude", "windsurf", "all"], _lower]
 
 
-class _Section(BaseModel):
+class _Section(NullIsAbsent, BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, str_strip_whitespace=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, given: Any) -> Any:
-        return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
 class HandoffConfig(_Section):

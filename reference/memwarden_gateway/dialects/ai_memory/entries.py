@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import PurePosixPath
 from typing import Any
 
 from memwarden.protocol import Json
 
+from ...clock import read_iso_time
 from .ids import derived_entry_id, well_formed
 
 TYPES = ("gotcha", "decision", "attempt", "note", "detection", "pattern")
@@ -78,11 +80,8 @@ def milliseconds(value: object) -> int:
     """Of a number, or of an ISO 8601 time, which is in UTC unless it says otherwise."""
     ts = _number(value)
     if ts is None and isinstance(value, str):
-        try:
-            moment = datetime.fromisoformat(value.strip().upper())
-            ts = (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MILLISECOND
-        except ValueError:
-            pass
+        with suppress(ValueError):
+            ts = (read_iso_time(value.strip()) - _EPOCH) // _MILLISECOND
     if ts is None or not 0 <= ts <= _LAST_TS:
         raise UnreadableError("ts is neither Unix milliseconds nor an ISO 8601 time since 1970")
     return int(ts)

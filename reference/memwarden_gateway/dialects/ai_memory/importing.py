@@ -7,6 +7,7 @@ from memwarden import InvalidObjectError, MGPError
 from memwarden.protocol import Json
 from memwarden.protocol import _endpoints as endpoints
 
+from ..pages import in_parts
 from .entries import is_resolved
 from .folder import BRANCHES, FOLDER, GLOBAL, LEGACY, SESSIONS, Folder, FolderError
 from .git import slugs_to_read
@@ -58,8 +59,8 @@ async def import_folder(project: Project, folder: Folder, *, all_branches: bool)
             await _compare(project, line, entry, view, report)
         else:
             report.ended += 1
-    for start in range(0, len(new), _BATCH):
-        await _write(project, new[start : start + _BATCH], report)
+    for batch in in_parts(new, _BATCH):
+        await _write(project, batch, report)
     report.remarks.sort(key=lambda remark: (remark.file, remark.line or 0))
     return report
 

@@ -7,13 +7,12 @@ from functools import cached_property
 from memwarden.protocol import Json
 
 from ...mcp_server.memories import Memories
-from ..pages import each_page, every_result, whole
+from ..pages import each_page, every_result, in_parts, whole
 from .config import Manifest
 from .entries import real_type
 from .ids import memory_id_of
 from .mapping import Known, exported_from, from_view
 
-_MOST_IDS = 1000
 _EVERY_STATE = ["active", "expired", "revoked", "deleted"]
 
 
@@ -48,10 +47,8 @@ class Project:
     async def look_up(self, entries: Iterable[Json]) -> dict[str, Json | None]:
         """By entry id, the view of each that the gateway has ever held, or None if it was purged."""
         entry_ids = {memory_id: entry["id"] for entry in entries for memory_id in self._memory_ids(entry)}
-        asked = list(entry_ids)
         found: dict[str, Json | None] = {}
-        for start in range(0, len(asked), _MOST_IDS):
-            ids = asked[start : start + _MOST_IDS]
+        for ids in in_parts(list(entry_ids)):
             async for page in each_page(self.memories, memory_ids=ids, states=_EVERY_STATE, with_purged=True):
                 views = filter(self._is_ours, whole(page)["results"])
                 found = {entry_ids[memory_id]: None for memory_id in page["purged_ids"]} | found

@@ -14,8 +14,8 @@ from memwarden.protocol import Json
 from memwarden.protocol import _endpoints as endpoints
 
 from ...contract.problems import invalid
+from ...mcp_server.json_rpc import SERVER_ERROR
 from ...mcp_server.memories import Memories
-from ...mcp_server.server import SERVER_ERROR
 from ...mcp_server.tools import DATA_NOTICE, Frame, LenientArguments, Tool, ToolSet
 from . import choosing
 from .config import Manifest, read_manifest
@@ -35,7 +35,7 @@ _MOST_FOUND = 15
 _TOOL_OF_CLIENT = {**{tool: tool for tool in TOOLS}, "visual studio code": "copilot", "vscode": "copilot"}
 
 
-class Nothing(LenientArguments):
+class Asked(LenientArguments):
     @field_validator("*")
     @classmethod
     def _refuse_nul(cls, value: Any) -> Any:
@@ -44,7 +44,7 @@ class Nothing(LenientArguments):
         return value
 
 
-class Write(Nothing):
+class Write(Asked):
     type: _Type = Field(description="gotcha: a trap. decision: a settled choice. attempt: a failed try.")
     msg: str = Field(pattern=r"\S", max_length=2000, description="One statement, best within 500 characters.")
     file: _File = None
@@ -53,7 +53,7 @@ class Write(Nothing):
     detail: _Detail = None
 
 
-class Read(Nothing):
+class Read(Asked):
     file: _File = None
     type: _Type | None = None
     query: str | None = Field(default=None, max_length=500, description="Text in the message, the file or a tag.")
@@ -62,21 +62,21 @@ class Read(Nothing):
     since: int = Field(default=0, ge=0, description="The earliest time, in Unix milliseconds.")
 
 
-class Search(Nothing):
+class Search(Asked):
     query: str = Field(pattern=r"\S", max_length=500, description="Words, of which any may match.")
     type: _Type | None = None
 
 
-class Handoff(Nothing):
+class Handoff(Asked):
     format: Literal["markdown", "json"] = "markdown"
 
 
-class Bookmark(Nothing):
+class Bookmark(Asked):
     label: str = Field(pattern=r"\S", max_length=200, description="Where the work stands.")
     note: _Detail = None
 
 
-class Resume(Nothing):
+class Resume(Asked):
     file: _File = None
 
 
@@ -149,7 +149,7 @@ async def _handoff(memories: Memories, asked: Handoff) -> Json | str:
     return await handoff_document(project) if asked.format == "json" else await handoff_text(project)
 
 
-async def _health(memories: Memories, _: Nothing) -> str:
+async def _health(memories: Memories, _: Asked) -> str:
     return health_line(health(await _open(memories)[0].shared_entries()))
 
 
@@ -160,7 +160,7 @@ def _as_frame(error: MGPError) -> Frame:
     return Frame(code, f"{error.message} ({error.code})")
 
 
-def _reader(name: str, title: str, description: str, arguments: type[Nothing], run: Any) -> Tool:
+def _reader(name: str, title: str, description: str, arguments: type[Asked], run: Any) -> Tool:
     return Tool(name, title, f"{description} {DATA_NOTICE}", arguments, None, run, is_read_only=True)
 
 
@@ -180,7 +180,7 @@ TOOL_SET = ToolSet(
         _reader("amp_read", "Read entries", "List the newest entries, with those near a file first.", Read, _read),
         _reader("amp_search", "Search entries", "Find entries by their words, best first.", Search, _search),
         _reader("amp_handoff", "Hand off", "Gotchas, failed attempts, decisions and notes.", Handoff, _handoff),
-        Tool("amp_health", "Health", "Score how much has been recorded.", Nothing, None, _health, is_read_only=True),
+        Tool("amp_health", "Health", "Score how much has been recorded.", Asked, None, _health, is_read_only=True),
         Tool(
             "amp_bookmark", "Bookmark", "Mark a point to resume from.", Bookmark, None, _bookmark, is_idempotent=False
         ),

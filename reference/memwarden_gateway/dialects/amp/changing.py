@@ -10,12 +10,13 @@ from memwarden.protocol._tending import CONSOLIDATE, PIN
 
 from ...governance.extensions import DEDUPE_KEY
 from .. import purging
+from ..views import redaction_of, review_of
 from .encoding import dedupe_key
 from .finding import link_parents, with_id
-from .records import ids_owned, is_redacted, is_same_json, metadata_of, status_of, with_metadata
+from .records import ids_owned, is_same_json, metadata_of, status_of, with_metadata
 from .requests import ById, Consolidate, Update
 from .scopes import Place, scope_shown
-from .writing import replacing, review_of, write_one
+from .writing import replacing, write_one
 
 _MOST_ATTEMPTS = 50
 _NOT_FOUND = {"status": "not_found"}
@@ -99,7 +100,7 @@ async def _update(place: Place, asked: Update, found: Json) -> bool:
 
 def require_whole(found: Json) -> None:
     """AMP changes a memory by what it has read of it."""
-    if is_redacted(found):
+    if redaction_of(found):
         message = "Policy shows this caller only a redacted view of the memory, so AMP cannot rewrite it."
         raise PolicyDeniedError(message, {"reason": "redacted_view"})
 

@@ -8,13 +8,14 @@ from memwarden.protocol import Json
 
 from ...governance.extensions import DEDUPE_KEY
 from ...governance.screening.credentials import may_hold_credential, without_credentials
+from ..views import review_of
 from .errors import code_of
 from .finding import link_parents, with_memory_ids
 from .records import PRIVATE, as_memory, id_shown, is_same_json, metadata_of, new_id, source_of, timestamp, visibility
 from .requests import BatchEncode, Encode, Entry, read
 from .scopes import Place, digest
 from .wording import message_of
-from .writing import Outcome, review_of, write_all, write_each
+from .writing import Outcome, write_all, write_each
 
 
 def dedupe_key(scope: Json, content: str) -> str:

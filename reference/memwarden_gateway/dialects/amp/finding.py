@@ -10,10 +10,11 @@ from memwarden.protocol._finding import FIND
 
 from ...clock import format_time, parse_time
 from ...contract.problems import invalid
-from ..pages import every_result
+from ..pages import every_result, in_parts
+from ..selections import field_test
 from .records import LABELS_OF_KINDS, METADATA, SOURCE, id_shown, imported_id, parents_of
 from .requests import LONGEST_IMPORTED_ID, Filters
-from .scopes import Place, extension_test, field_test
+from .scopes import Place, extension_test
 
 ANY_STATUS: Json = {"states": ["active", "expired"]}
 _BY_STATUS: dict[str | None, Json] = {
@@ -22,7 +23,6 @@ _BY_STATUS: dict[str | None, Json] = {
     "pinned": {"is_pinned": True},
     "archived": {"states": ["expired"]},
 }
-_IDS_A_CALL = 1000
 _LONGEST_ID = 512
 
 
@@ -32,7 +32,7 @@ def selection_of(place: Place, filters: Filters | None) -> Json:
     if filters.source is not None:
         kinds = [kind for kind, label in LABELS_OF_KINDS.items() if label == filters.source]
         ours = [extension_test(SOURCE, value=filters.source)]
-        others = [field_test(["memory", "source", "kind"], "in", kinds)]
+        others = [field_test(["source", "kind"], "in", kinds)]
     predicates = filters.metadata_filters or ()
     where = [extension_test(METADATA, each.key, operator=each.operator, value=each.value) for each in predicates]
     return place.selection(ours, others) | _BY_STATUS[filters.status] | {"where": where} | _period(filters)
@@ -64,9 +64,9 @@ async def _in_any_status(place: Place, **narrowing: Any) -> list[Json]:
 
 async def with_memory_ids(place: Place, memory_ids: Iterable[str]) -> dict[str, Json]:
     """Those that the scope matches, in any status."""
-    ids, found = list(dict.fromkeys(memory_ids)), dict[str, Json]()
-    for start in range(0, len(ids), _IDS_A_CALL):
-        results = await _in_any_status(place, memory_ids=ids[start : start + _IDS_A_CALL])
+    found: dict[str, Json] = {}
+    for ids in in_parts(list(dict.fromkeys(memory_ids))):
+        results = await _in_any_status(place, memory_ids=ids)
         found |= {each["memory"]["memory_id"]: each for each in results}
     return found
 
@@ -87,7 +87,7 @@ async def with_id(place: Place, amp_id: str) -> Json | None:
         return None
     # It may have been imported into a narrower scope.
     try:
-        alike = await _in_any_status(place, where=[field_test(["memory", "memory_id"], "contains", f"{amp_id}!amp")])
+        alike = await _in_any_status(place, where=[field_test(["memory_id"], "contains", f"{amp_id}!amp")])
     except PolicyDeniedError:
         return None  # The caller may look up ids but not list, and so can know of no such memory.
     same = [each for each in alike if id_shown(each["memory"]["memory_id"]) == amp_id]

@@ -12,6 +12,7 @@ from memwarden.protocol._endpoints import IMPORT
 
 from ...contract.problems import invalid
 from ...governance.extensions import PINNED
+from ..views import review_of
 from .changing import require_whole
 from .errors import OF_THE_CONNECTION, code_of
 from .finding import link_parents, with_memory_ids
@@ -19,7 +20,7 @@ from .records import PRIVATE, as_memory, imported_id, status_of, timestamp
 from .requests import Import, Row, read
 from .scopes import Place, scope_shown
 from .wording import message_of
-from .writing import Outcome, attempt, is_archived, replacing, review_of, write_each
+from .writing import Outcome, attempt, is_archived, replacing, write_each
 
 MOST_LINES = 10_000
 

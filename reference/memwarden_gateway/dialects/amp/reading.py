@@ -9,12 +9,12 @@ from memwarden.protocol import Json
 from memwarden.protocol._finding import FIND
 
 from ...contract.problems import invalid
+from ..pages import PAGE_SIZE
 from .finding import ANY_STATUS, selection_of, whole_page
 from .records import as_result
 from .requests import Export, Filters, Recall, Scoped
 from .scopes import Place
 
-_ROWS_A_CALL = 1000
 # Of the 10 MiB that a page may take, some is left for the frame around it.
 LARGEST_PAGE = 10 * 2**20 - 4096
 # JSON leaves these alone, but many readers would end a line at them.
@@ -29,7 +29,7 @@ async def recall(place: Place, asked: Recall) -> Json:
     selection, found, token = selection_of(place, asked.filters), list[Json](), None
     answer: Json = {}
     while (wanted := asked.top_k - len(found)) > 0:
-        limit = min(wanted, _ROWS_A_CALL)
+        limit = min(wanted, PAGE_SIZE)
         page = await place.caller.call(FIND, **selection, query=asked.query, limit=limit, pagination_token=token)
         found += page["results"]
         if "partial_failure" in page:
@@ -59,7 +59,7 @@ async def export(place: Place, asked: Export) -> Json:
     selection, lines, cursor = selection_of(place, asked.filters), list[str](), asked.cursor
     room, most = LARGEST_PAGE, asked.page_size
     while most is None or len(lines) < most:
-        page = await _page(place, selection, cursor, _ROWS_A_CALL if most is None else most - len(lines))
+        page = await _page(place, selection, cursor, PAGE_SIZE if most is None else most - len(lines))
         new = [_line(place, each, asked.filters) for each in page["results"]]
         sizes = list(accumulate(map(_size_in_a_frame, new), initial=0))
         if (fitting := max(bisect_right(sizes, room) - 1, 0 if lines else 1)) < len(new):
@@ -74,7 +74,7 @@ async def export(place: Place, asked: Export) -> Json:
 
 async def _page(place: Place, selection: Json, cursor: str | None, limit: int) -> Json:
     try:
-        return await whole_page(place, **selection, limit=min(limit, _ROWS_A_CALL), pagination_token=cursor)
+        return await whole_page(place, **selection, limit=min(limit, PAGE_SIZE), pagination_token=cursor)
     except InvalidObjectError as error:
         if "pagination_token" in error.details.get("field", ""):
             raise invalid("cursor", "is not one that an export of this scope, with these filters, gave") from None

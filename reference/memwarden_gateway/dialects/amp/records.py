@@ -8,6 +8,7 @@ from memwarden.protocol import Json
 from ...clock import format_time
 from ...contract.problems import invalid
 from ...ids import new_key
+from ..views import object_under, redaction_of
 from .requests import LONGEST_IMPORTED_ID, Status
 from .scopes import SCOPE_DIGESTS, Place, digest, scope_shown
 
@@ -106,9 +107,7 @@ def parents_of(memory: Json) -> list[str]:
 
 
 def metadata_of(memory: Json) -> Json:
-    """Any MGP client can put anything under our keys."""
-    value = memory.get("extensions", {}).get(METADATA)
-    return value if isinstance(value, dict) else {}
+    return object_under(memory, METADATA)
 
 
 def source_of(memory: Json) -> str:
@@ -119,10 +118,6 @@ def source_of(memory: Json) -> str:
 
 def status_of(found: Json) -> Status:
     return "archived" if found["state"] != "active" else "pinned" if found["is_pinned"] else "active"
-
-
-def is_redacted(found: Json) -> bool:
-    return bool(found["return_mode"] != "raw")
 
 
 def visibility(is_private: object) -> str:
@@ -143,8 +138,8 @@ def as_result(place: Place, found: Json, *, with_visibility: bool = False) -> Js
     }
     if with_visibility:
         result["visibility"] = visibility(memory.get("extensions", {}).get(PRIVATE))
-    if is_redacted(found):
-        result["redacted"] = found["return_mode"]
+    if redaction := redaction_of(found):
+        result["redacted"] = redaction
     return result
 
 

@@ -1,6 +1,6 @@
 """What each verb takes. Types are strict, and null stands for a field that is left out."""
 
-from datetime import UTC, datetime
+from datetime import UTC
 from typing import Annotated, Any, ClassVar, Literal, TypeAlias, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema, model_validator
@@ -8,7 +8,8 @@ from pydantic_core import PydanticCustomError
 
 from memwarden.protocol import Json
 
-from ...contract.problems import field_path, invalid
+from ...clock import read_iso_time
+from ...contract.problems import first_problem
 
 MOST_PREDICATES = 32
 MOST_ENTRIES = 1000
@@ -26,8 +27,7 @@ def _not_blank(text: str) -> str:
 
 def _with_offset(text: str) -> str:
     try:
-        moment = datetime.fromisoformat(text.upper())
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC).isoformat()
+        return read_iso_time(text).astimezone(UTC).isoformat()
     except (ValueError, OverflowError):
         raise PydanticCustomError("time", "is not an ISO 8601 time") from None
 
@@ -184,6 +184,4 @@ def read(model: type[_ModelT], given: Any, whole: str = "arguments") -> _ModelT:
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        problem = error.errors()[0]
-        message = "is not a field that AMP has here" if problem["type"] == "extra_forbidden" else problem["msg"]
-        raise invalid(field_path(problem["loc"] or [whole]), message) from None
+        raise first_problem(error, whole, "is not a field that AMP has here") from None

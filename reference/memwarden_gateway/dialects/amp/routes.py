@@ -45,6 +45,6 @@ def _as_error(error: MGPError) -> Response:
 
 ROUTES = Routes(
     "amp",
-    [Route(verb.method, _PREFIX + verb.path, verb.name, partial(_handle, verb), verb.description) for verb in VERBS],
+    [Route(verb.method, _PREFIX + verb.path, verb.name, partial(_handle, verb)) for verb in VERBS],
     _as_error,
 )

@@ -10,6 +10,7 @@ from memwarden.protocol import Json
 
 from ...contract.problems import invalid
 from ...mcp_server.memories import Memories
+from ..selections import field_test, view_test
 from .requests import Scoped
 
 Scope: TypeAlias = dict[str, str]
@@ -27,12 +28,8 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def field_test(path: Sequence[str], operator: str, value: Any = None) -> Json:
-    return {"path": list(path), "operator": operator, "value": value}
-
-
 def extension_test(*path: str, operator: str = "eq", value: Any = None) -> Json:
-    return field_test(["memory", "extensions", *path], operator, value)
+    return field_test(["extensions", *path], operator, value)
 
 
 def scope_of(asked: Scoped) -> Scope:
@@ -105,9 +102,9 @@ class Place:
         subjects += [{"kind": "custom", "id": at + self.scope[key]} for key, at in _TEAMS.items() if key in self.scope]
         if "app_id" in self.scope or len(subjects) > 1:
             return []
-        about = [field_test(["memory", "subject"], "eq", subject) for subject in subjects]
+        about = [field_test(["subject"], "eq", subject) for subject in subjects]
         if (agent := self.scope.get("agent_id")) is None:
             return [about]
-        its_own = field_test(["memory", "subject"], "eq", {"kind": "agent", "id": agent})
-        created = [field_test(["creator"], "eq", agent), field_test(["memory", "subject", "kind"], "ne", "agent")]
+        its_own = field_test(["subject"], "eq", {"kind": "agent", "id": agent})
+        created = [view_test(["creator"], "eq", agent), field_test(["subject", "kind"], "ne", "agent")]
         return [[*about, its_own], [*about, *created]]

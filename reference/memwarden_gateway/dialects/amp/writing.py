@@ -8,17 +8,12 @@ from memwarden._errors import error_from
 from memwarden.protocol import ErrorObject, Json
 from memwarden.protocol._endpoints import IMPORT, WRITE, WRITE_BATCH
 
-from ...governance.extensions import REVIEW_ID
 from ...mcp_server.memories import Memories
+from ..pages import in_parts
 
 Outcome: TypeAlias = Json | MGPError
 
 _ITEMS_A_CALL = 100
-
-
-def review_of(written: Json) -> str | None:
-    is_held = written.get("resolution") == "pending_review"
-    return written["memory"]["backend_ref"][REVIEW_ID] if is_held else None
 
 
 def replacing(memory: Json, **conditions: str) -> Json:
@@ -40,8 +35,7 @@ async def write_one(caller: Memories, item: Json) -> Json:
 
 async def write_all(caller: Memories, items: Sequence[Json]) -> list[Outcome]:
     outcomes: list[Outcome] = []
-    for start in range(0, len(items), _ITEMS_A_CALL):
-        part = items[start : start + _ITEMS_A_CALL]
+    for part in in_parts(list(items), _ITEMS_A_CALL):
         try:
             outcomes += await _write_part(caller, part)
         except MGPError as error:

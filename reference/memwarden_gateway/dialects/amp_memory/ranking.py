@@ -7,7 +7,8 @@ from typing import NamedTuple
 from memwarden.protocol import Json
 
 from ...clock import SECOND, parse_time
-from .rows import last_accessed, redaction_of, type_of
+from ..views import redaction_of
+from .rows import last_accessed, type_of
 
 _RECENCY_WEIGHT = 0.1
 _RECENCY_TIME_CONSTANT = 7 * 24 * 3600 * SECOND

@@ -10,6 +10,7 @@ from memwarden.protocol import Json
 
 from ...clock import format_time
 from ...governance.extensions import ALWAYS_PROMOTE, TIER
+from ..views import object_under, redaction_of
 
 SOURCE = "amp-memory"
 FORMAT = "ampmemory:format"
@@ -42,15 +43,13 @@ def as_memory(content: str, metadata: Json, subject: Json, now: int) -> Json:
 
 def as_row(view: Json) -> Json:
     memory = view["memory"]
-    # Any MGP client can put anything under our key.
-    metadata = memory.get("extensions", {}).get(METADATA)
     lasting = {"last_accessed": last_accessed(view), "score": 1.0, "type": type_of(view)}
     return without_none(
         id=memory["memory_id"],
         content=view["consumable_text"],
         created_at=memory["created_at"],
         **({"active": 1} if view["tier"] == "short_term" else lasting),
-        metadata=json.dumps(metadata if isinstance(metadata, dict) else {}, ensure_ascii=False),
+        metadata=json.dumps(object_under(memory, METADATA), ensure_ascii=False),
         redacted=redaction_of(view),
     )
 
@@ -63,7 +62,3 @@ def type_of(view: Json) -> str:
 def last_accessed(view: Json) -> str:
     """A promotion is an update, and a search is none."""
     return str(view["memory"].get("updated_at") or view["memory"]["created_at"])
-
-
-def redaction_of(view: Json) -> str | None:
-    return None if view["return_mode"] == "raw" else str(view["return_mode"])

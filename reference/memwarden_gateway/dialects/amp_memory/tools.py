@@ -16,6 +16,7 @@ from ...mcp_server.memories import Memories
 from ...mcp_server.tools import LenientArguments, Resource, Tool, ToolSet, as_line
 from ..pages import every_result, failures_of
 from ..purging import purge, purged_earlier
+from ..selections import field_test
 from .ranking import padded, ranked
 from .rows import SOURCE, as_memory, as_row, read_metadata
 
@@ -59,7 +60,7 @@ async def add(memories: Memories, asked: Add) -> str:
         return f"Memory held for review with ID: {memory_id}"
     # The memory is stored, so a failure here must not invite a retry. The background consolidation makes up for it.
     with suppress(MGPError):
-        added = [{"path": ["memory", "source", "ref"], "operator": "contains", "value": SOURCE}]
+        added = [field_test(["source", "ref"], "contains", SOURCE)]
         working = await memories.call(
             FIND, **_working(memories), is_pinned=False, where=added, limit=1, with_total=True
         )

@@ -4,6 +4,7 @@ from memwarden._requests import without_none
 from memwarden.protocol import Json, _tending
 from memwarden.protocol import _endpoints as endpoints
 
+from ..pages import pages
 from .agent import Agent
 from .outcomes import Outcomes
 from .records import FORMAT, METADATA, SCORE_FACTOR, STORE, score_factor_of
@@ -42,13 +43,12 @@ async def expire(agent: Agent, asked: Expire) -> Json:
 
 async def _expire_matching(agent: Agent, selection: Json, outcomes: Outcomes, *, dry_run: bool = False) -> list[str]:
     ids: list[str] = []
-    asked, token = {"selection": agent.reach | selection, "dry_run": dry_run}, None
-    while True:
-        result = await agent.memories.call(_tending.EXPIRE_MATCHING, **asked, pagination_token=token)
-        ids += result["memory_ids"]
-        outcomes.left_alone += result["left_alone"]
-        if not (token := result.get("next_token")):
-            return ids
+    async for page in pages(
+        agent.memories, _tending.EXPIRE_MATCHING, selection=agent.reach | selection, dry_run=dry_run
+    ):
+        ids += page["memory_ids"]
+        outcomes.left_alone += page["left_alone"]
+    return ids
 
 
 async def _demote(agent: Agent, memory: Json) -> None:

@@ -4,6 +4,7 @@ from memwarden import MemoryNotFoundError, ScopeViolationError
 from memwarden.protocol import Json, _tending
 from memwarden.protocol import _endpoints as endpoints
 
+from ..pages import in_parts
 from .agent import Agent
 from .outcomes import Outcomes
 from .records import STORE
@@ -12,7 +13,6 @@ from .requests import Forget
 from .selecting import selection_of, sure_and_unsure
 
 _NOT_YET_DELETED = ["active", "expired", "revoked"]
-_MOST_IDS = 1000
 _MOST_NAMED = 100
 
 
@@ -64,8 +64,8 @@ async def _purge_withdrawn(
     agent: Agent, ids: list[str], selection: Json, reason: str | None, outcomes: Outcomes
 ) -> None:
     """Only the gateway can still test what a revoked or deleted memory held."""
-    for start in range(0, len(ids), _MOST_IDS):
-        some = agent.reach | selection | {"memory_ids": ids[start : start + _MOST_IDS]}
+    for part in in_parts(ids):
+        some = agent.reach | selection | {"memory_ids": part}
         result = await agent.memories.call(_tending.PURGE_WITHDRAWN, selection=some, reason=reason or None)
         outcomes.done += result["memory_ids"]
         outcomes.left_alone += result["left_alone"]

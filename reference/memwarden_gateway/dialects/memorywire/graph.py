@@ -7,9 +7,10 @@ from itertools import combinations
 from memwarden.protocol import Json, Memory
 
 from ...governance.edges import entities_named, entities_of, pointers_of
+from ..selections import field_test
 from .agent import Agent
 from .records import metadata_of
-from .selecting import field_test, selection_of
+from .selecting import selection_of
 
 _MOST_BRIDGES = 1000
 

@@ -5,11 +5,12 @@ from collections import defaultdict
 from memwarden.protocol import Json, _tending
 
 from ...contract.problems import invalid
+from ..selections import field_test
 from .agent import Agent
 from .outcomes import Outcomes
 from .records import METADATA, STORE, metadata_of
 from .requests import Merge
-from .selecting import field_test, selection_of
+from .selecting import selection_of
 
 
 async def merge(agent: Agent, asked: Merge) -> Json:

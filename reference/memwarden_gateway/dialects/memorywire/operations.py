@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from memwarden.protocol import Json
 
-from ...contract.problems import field_path, invalid
+from ...contract.problems import first_problem, invalid
 from ...mcp_server.memories import Memories
 from . import requests
 from .agent import Agent
@@ -33,6 +33,5 @@ async def perform(operation: str, memories: Memories, document: Any) -> Json:
     try:
         asked = model.model_validate(document)
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise invalid(field_path(problem["loc"]), problem["msg"]) from None
+        raise first_problem(error) from None
     return await run(Agent(memories, asked.agent_id, asked.user_id), asked)

@@ -10,6 +10,7 @@ from memwarden.protocol import Json
 from ...clock import SECOND, format_time, parse_time
 from ...contract.problems import invalid
 from ...ids import new_key
+from ..views import object_under, redaction_of
 from .requests import Details, Remember, Type
 
 STORE = "memwarden"
@@ -70,7 +71,7 @@ def _procedure(content: str) -> Json:
 
 def as_hit(view: Json, score: float) -> Json:
     memory = view["memory"]
-    details = _object(memory, DETAILS)
+    details = object_under(memory, DETAILS)
     return without_none(
         id=memory["memory_id"],
         type=_type_of(memory),
@@ -82,7 +83,7 @@ def as_hit(view: Json, score: float) -> Json:
         user_id=memory["subject"]["id"] if memory["subject"]["kind"] == "user" else None,
         source=source_of(memory),
         confidence=memory.get("confidence"),
-        redacted=None if view["return_mode"] == "raw" else view["return_mode"],
+        redacted=redaction_of(view),
         **{name: details.get(name) for name in Details.model_fields},
     )
 
@@ -96,7 +97,7 @@ def source_of(memory: Json) -> str:
 
 
 def metadata_of(memory: Json) -> Json:
-    return _object(memory, METADATA)
+    return object_under(memory, METADATA)
 
 
 def score_factor_of(memory: Json) -> float:
@@ -116,9 +117,3 @@ def _content_of(view: Json) -> str | Json:
     if memory["type"] == "procedural_rule" and view["return_mode"] == "raw" and isinstance(machine, dict):
         return {**machine, "current": machine.get("current") or machine.get("initial")}
     return str(view["consumable_text"])
-
-
-def _object(memory: Json, key: str) -> Json:
-    """Any MGP client can put anything under our keys."""
-    value = memory.get("extensions", {}).get(key)
-    return value if isinstance(value, dict) else {}

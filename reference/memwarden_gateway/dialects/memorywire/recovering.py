@@ -12,6 +12,7 @@ from memwarden.protocol._endpoint import Endpoint
 
 from ...governance.screening.instructions import has_planted_instruction
 from ...governance.texts import searchable_text
+from ..pages import pages
 from .agent import Agent
 from .outcomes import Outcomes
 from .records import source_of
@@ -86,11 +87,8 @@ async def recover(agent: Agent, rules: Rules, *, is_hard: bool, is_dry_run: bool
 
 async def _has_quarantined_derivative(agent: Agent, memory: Json, suspects: set[str]) -> bool:
     """A purge would take it along, and then it could not be restored."""
-    acting, token = agent.acting_for(memory), None
-    while True:
-        page = await acting.call(_history.LINEAGE, memory_id=memory["memory_id"], pagination_token=token)
+    async for page in pages(agent.acting_for(memory), _history.LINEAGE, memory_id=memory["memory_id"]):
         later = [link for link in page["links"] if link["direction"] == "later"]
         if any(link["state"] == "revoked" or link["source_memory_id"] in suspects for link in later):
             return True
-        if not (token := page.get("next_token")):
-            return False
+    return False

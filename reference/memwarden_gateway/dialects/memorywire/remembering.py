@@ -3,6 +3,7 @@
 from memwarden.protocol import Json, _review
 from memwarden.protocol import _endpoints as endpoints
 
+from ..views import review_of
 from .agent import Agent
 from .records import MILLISECOND, STORE, as_memory
 from .requests import Remember
@@ -15,8 +16,7 @@ async def remember(agent: Agent, asked: Remember) -> Json:
         review = await agent.memories.call(_review.SUBMIT, operation="write", payload={"memory": memory})
         review_id = review["review_id"]
     else:
-        written = await agent.memories.call(endpoints.WRITE, memory=memory)
-        review_id = written["memory"]["backend_ref"].get("memwarden:review_id")
+        review_id = review_of(await agent.memories.call(endpoints.WRITE, memory=memory))
     return {
         "id": memory["memory_id"],
         "stored_at": now // MILLISECOND,

@@ -1,11 +1,13 @@
 """What memorywire's five operations take. Null means absent, and an unknown field is tolerated."""
 
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
 from memwarden.protocol import Json
+
+from ..nulls import NullIsAbsent
 
 Type: TypeAlias = Literal["semantic", "episodic", "procedural", "emotional"]
 Fusion: TypeAlias = Literal["rrf", "max", "weighted"]
@@ -18,13 +20,8 @@ Ids: TypeAlias = Annotated[list[Id], Field(max_length=1000)]
 Filter: TypeAlias = Annotated[Json, Field(max_length=50)]
 
 
-class _Fields(BaseModel):
+class _Fields(NullIsAbsent, BaseModel):
     model_config = ConfigDict(strict=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _drop_nulls(cls, given: Any) -> Any:
-        return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
 class Request(_Fields):

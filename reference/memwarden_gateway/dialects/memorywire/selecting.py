@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from memwarden.protocol import Json
 
 from ...clock import SECOND, format_time
+from ..selections import field_test, view_test
 from .records import AGENT, METADATA, MGP_TYPES, SOURCE_KINDS, TYPE, UNKNOWN_SOURCE
 from .requests import Type
 
@@ -17,12 +18,8 @@ _DAY = 86_400 * SECOND
 _RECORD_FIELDS = ("agent_id", "user_id", "type", "source", "confidence")
 
 
-def field_test(path: Sequence[str], operator: str, value: Any = None) -> Json:
-    return {"path": ["memory", *path], "operator": operator, "value": value}
-
-
 _NOTHING = field_test(["memory_id"], "absent")
-_IS_RAW = {"path": ["return_mode"], "operator": "eq", "value": "raw"}
+_IS_RAW = view_test(["return_mode"], "eq", "raw")
 
 
 def selection_of(agent: str, types: Sequence[Type] = (), equalities: Json | None = None) -> Json:
