@@ -3,6 +3,7 @@ import itertools
 import shutil
 from contextlib import closing
 from functools import cache
+from uuid import uuid4
 
 import pytest
 
@@ -149,6 +150,17 @@ def postgres_template(postgres_server):
 @pytest.fixture
 def gateway(start_gateway, adapter):
     return start_gateway(adapter=adapter)
+
+
+@pytest.fixture
+def tenant():
+    """A new one, for a test that shares its gateway."""
+    return f"t{uuid4().hex}"
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
 
 
 @pytest.fixture

@@ -6,9 +6,7 @@ gateway.agent("ana", tenant=tenant).found("tea")
 """
 
 import asyncio
-import shutil
 from dataclasses import replace
-from uuid import uuid4
 
 import pytest
 from mcp import Client
@@ -18,27 +16,13 @@ from memwarden_gateway.mcp_server.in_process import InProcess
 from memwarden_gateway.mcp_server.naming import Named
 from memwarden_gateway.mcp_server.server import create_server, load_tool_set
 
-from ..support.servers import ThreadGateway
-
-
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
+from ..support.servers import shared_gateway
 
 
 @pytest.fixture(scope="module")
 def gateway(tmp_path_factory, sqlite_template):
-    shutil.copy(sqlite_template, data_dir := tmp_path_factory.mktemp("data"))
-    gateway = ThreadGateway(data_dir, consolidate_every="never")
-    yield gateway
-    problems = gateway.chain_problems()
-    gateway.stop()
-    assert not problems
-
-
-@pytest.fixture
-def tenant():
-    return f"t{uuid4().hex}"
+    with shared_gateway(tmp_path_factory.mktemp("data"), sqlite_template, consolidate_every="never") as gateway:
+        yield gateway
 
 
 def memories_on(gateway, whose="agent", *, tenant=None, subject=None, agent=None, project=None):

@@ -1,7 +1,6 @@
 """The tests share gateways, and each has a tenant of its own."""
 
 import shutil
-from uuid import uuid4
 
 import pytest
 
@@ -29,11 +28,6 @@ def gateway(tmp_path_factory, sqlite_template):
     gateway = ThreadGateway(data_dir, policy=policy)
     yield gateway
     gateway.stop()
-
-
-@pytest.fixture
-def tenant():
-    return uuid4().hex
 
 
 @pytest.fixture

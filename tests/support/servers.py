@@ -3,12 +3,14 @@
 import asyncio
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import contextmanager
 
 import httpx
 import uvicorn
@@ -163,6 +165,17 @@ class ThreadGateway(_Running):
     def chain_problems(self):
         reports = self.run(self.gateway.services.ledger.read(verify_chains))
         return [report.problem for report in reports if report.problem]
+
+
+@contextmanager
+def shared_gateway(data_dir, template, **options):
+    """For a fixture that serves many tests. It starts on a copy of an empty store, and its chains must verify."""
+    shutil.copy(template, data_dir)
+    gateway = ThreadGateway(data_dir, **options)
+    yield gateway
+    problems = gateway.chain_problems()
+    gateway.stop()
+    assert not problems
 
 
 class ProcessGateway(_Running):

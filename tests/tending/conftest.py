@@ -1,13 +1,10 @@
 """One gateway for all of these tests, and a tenant for each."""
 
-import shutil
-from uuid import uuid4
-
 import pytest
 
 from memwarden_gateway.policy.cedar import shipped_policy
 
-from ..support.servers import ThreadGateway
+from ..support.servers import shared_gateway
 
 RULES = """
 @id("interns-propose")
@@ -25,18 +22,9 @@ when { principal == Agent::"outsider" && resource.type == "profile" };
 @pytest.fixture(scope="package")
 def gateway(tmp_path_factory, sqlite_template):
     folder = tmp_path_factory.mktemp("tending")
-    shutil.copy(sqlite_template, folder)
     (policy := folder / "policy.cedar").write_text(shipped_policy("default") + RULES)
-    gateway = ThreadGateway(folder, policy=policy, consolidate_every=0)
-    yield gateway
-    problems = gateway.chain_problems()
-    gateway.stop()
-    assert not problems
-
-
-@pytest.fixture
-def tenant():
-    return uuid4().hex
+    with shared_gateway(folder, sqlite_template, policy=policy, consolidate_every=0) as gateway:
+        yield gateway
 
 
 @pytest.fixture

@@ -1,30 +1,15 @@
-from uuid import uuid4
-
 import pytest
 from memorywire import Memory
 
 from ...console.visitors import Visitor
-from ...support.servers import ThreadGateway
+from ...support.servers import shared_gateway
 from .wire import Wire, store_for
 
 
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
 @pytest.fixture(scope="package")
-def gateway(tmp_path_factory):
-    gateway = ThreadGateway(tmp_path_factory.mktemp("memorywire") / "data", mcp_tools="memorywire")
-    yield gateway
-    problems = gateway.chain_problems()
-    gateway.stop()
-    assert not problems
-
-
-@pytest.fixture
-def tenant():
-    return uuid4().hex
+def gateway(tmp_path_factory, sqlite_template):
+    with shared_gateway(tmp_path_factory.mktemp("data"), sqlite_template, mcp_tools="memorywire") as gateway:
+        yield gateway
 
 
 @pytest.fixture

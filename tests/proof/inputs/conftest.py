@@ -1,5 +1,4 @@
 import json
-import shutil
 from collections import Counter
 from types import SimpleNamespace
 
@@ -10,7 +9,7 @@ from typer.testing import CliRunner
 
 from memwarden_gateway.cli import app
 
-from ...support.servers import ThreadGateway
+from ...support.servers import shared_gateway
 from .damage import mutated, mutations_of
 
 SOAK_FACTOR = 15
@@ -65,12 +64,8 @@ def fuzz(request):
 @pytest.fixture(scope="package")
 def gateway(tmp_path_factory, sqlite_template):
     """Each test has a tenant of its own."""
-    shutil.copy(sqlite_template, data_dir := tmp_path_factory.mktemp("data"))
-    gateway = ThreadGateway(data_dir, consolidate_every="never")
-    yield gateway
-    problems = gateway.chain_problems()
-    gateway.stop()
-    assert not problems
+    with shared_gateway(tmp_path_factory.mktemp("data"), sqlite_template, consolidate_every="never") as gateway:
+        yield gateway
 
 
 @pytest.fixture(scope="package")
