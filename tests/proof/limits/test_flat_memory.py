@@ -18,7 +18,8 @@ from .processes import capped, resident_mib
 SECONDS, CLIENTS = 600, 4
 # The caches take half of these to fill, so a slow machine runs for longer.
 LEAST_REQUESTS = 80_000
-MOST_GROWTH_MIB = 6
+# Garbage that awaits its collection moves the size by about ten.
+MOST_GROWTH_MIB = 16
 
 
 class Client:
