@@ -1,10 +1,7 @@
 """Follows a list through its pages."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Protocol, TypeVar
-
-if TYPE_CHECKING:
-    from memwarden import Reply
+from typing import Protocol, TypeVar
 
 PAGE_SIZE = 1000
 
@@ -14,10 +11,15 @@ class _Page(Protocol):
     def next_token(self) -> str | None: ...
 
 
-PageT = TypeVar("PageT", bound=_Page)
+PageT = TypeVar("PageT", bound=_Page, covariant=True)
 
 
-def pages(ask: "Callable[..., Reply[PageT]]") -> Iterator[PageT]:
+class _Reply(Protocol[PageT]):
+    @property
+    def data(self) -> PageT: ...
+
+
+def pages(ask: Callable[..., _Reply[PageT]]) -> Iterator[PageT]:
     """`ask` is called with nothing, and then with each `pagination_token`."""
     yield (page := ask().data)
     while token := page.next_token:

@@ -31,10 +31,10 @@ def _asked_for(visit: Visit) -> tuple[Endpoint[Any], Json, str]:
         case "pin" | "unpin":
             return PIN, {"is_pinned": action == "pin"}, f"The memory is {action}ned."
         case "expire" | "revoke" | "delete":
-            return _ENDINGS[action], _reason(visit), f"The memory is {action}d."
+            return _ENDINGS[action], {"reason": visit.reason}, f"The memory is {action}d."
         case "reinstate":
             choices = {name: name in visit.form for name in ("clear_ttl", "supersede")}
-            return REINSTATE, {**choices, **_reason(visit)}, "The memory is active again."
+            return REINSTATE, {**choices, "reason": visit.reason}, "The memory is active again."
         case "rollback":
             versions = {name: whole_number(visit, name) for name in ("version", "expected_version")}
             return ROLLBACK, versions, f"Version {versions['version']} is stored again, as the newest."
@@ -59,11 +59,7 @@ async def purge(visit: Visit) -> Response:
     if "confirmed" not in visit.form:
         return visit.redirect(url("/memories/purge", id=named_id(visit)), "Tick the box to confirm the purge.", "warn")
     done = "The memory is purged, with its versions and whatever was derived from it."
-    return await _perform(visit, PURGE, _reason(visit), done, url("/memories"))
-
-
-def _reason(visit: Visit) -> Json:
-    return {"reason": visit.form.get("reason", "").strip() or None}
+    return await _perform(visit, PURGE, {"reason": visit.reason}, done, url("/memories"))
 
 
 async def _perform(visit: Visit, endpoint: Endpoint[Any], payload: Json, done: str, then: str) -> Response:

@@ -61,6 +61,15 @@ class Visit:
         return (await self._gateway.call(endpoint, document, identity, self.tenant, is_large=is_large)).to_wire()
 
     @property
+    def filled_in(self) -> dict[str, str]:
+        """The form's fields that are not blank, without the spaces around them."""
+        return {name: value.strip() for name, value in self.form.items() if value.strip()}
+
+    @property
+    def reason(self) -> str | None:
+        return self.filled_in.get("reason")
+
+    @property
     def navigation(self) -> list[Page]:
         return [page for page in all_pages() if page.is_offered_to(self.identity)]
 

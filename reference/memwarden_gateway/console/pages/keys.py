@@ -50,8 +50,7 @@ async def create(visit: Visit) -> Response:
 
 @PAGE.post("/keys/revoke")
 async def revoke(visit: Visit) -> Response:
-    reason = visit.form.get("reason", "").strip() or None
-    revoked = await visit.call(REVOKE_KEY, key_id=visit.form.get("key_id"), reason=reason)
+    revoked = await visit.call(REVOKE_KEY, key_id=visit.form.get("key_id"), reason=visit.reason)
     return visit.redirect(url("/keys"), f"Revoked {revoked['key']['key_id']}.")
 
 
@@ -68,7 +67,7 @@ async def _shown(visit: Visit, created: Json | None = None, problem: MGPError | 
 
 
 def _asked(visit: Visit) -> Json:
-    given = {name: value.strip() for name, value in visit.form.items() if value.strip()}
+    given = visit.filled_in
     asked: Json = {name: given.get(name) for name in ("role", "name", "agent")}
     if "subject" in given:
         asked["subject"] = {"kind": given.get("kind", "user"), "id": given["subject"]}

@@ -67,15 +67,15 @@ async def export(visit: Visit) -> Response:
 @PAGE.post("/people/hold")
 async def hold(visit: Visit) -> Response:
     if memory_id := visit.form.get("memory_id", "").strip():
-        await visit.call(PLACE_HOLD, memory_id=memory_id, reason=_reason(visit))
+        await visit.call(PLACE_HOLD, memory_id=memory_id, reason=visit.reason)
         return visit.redirect(url("/people"), "The hold is in place.")
-    await visit.call(PLACE_HOLD, subject=_subject(visit), reason=_reason(visit))
+    await visit.call(PLACE_HOLD, subject=_subject(visit), reason=visit.reason)
     return await _person(visit, "The hold is in place.")
 
 
 @PAGE.post("/people/release")
 async def release(visit: Visit) -> Response:
-    await visit.call(RELEASE_HOLD, hold_id=visit.form.get("hold_id"), reason=_reason(visit))
+    await visit.call(RELEASE_HOLD, hold_id=visit.form.get("hold_id"), reason=visit.reason)
     if "id" in visit.form:
         return await _person(visit, "The hold is released.")
     return visit.redirect(url("/people"), "The hold is released.")
@@ -92,7 +92,7 @@ async def erase(visit: Visit) -> Response:
     try:
         if visit.form.get("confirmation", "").split() != subject["id"].split():
             raise invalid("Nothing was erased", "what you typed is not the subject's id")
-        result = await visit.call(ERASE_SUBJECT, subject=subject, reason=_reason(visit))
+        result = await visit.call(ERASE_SUBJECT, subject=subject, reason=visit.reason)
     except MGPError as error:
         return await _preview(visit, error)
     return visit.render("erasure_receipt.html", subject=subject, result=result, receipt=json.dumps(result["receipt"]))
@@ -159,7 +159,3 @@ def _subject(visit: Visit) -> dict[str, Any]:
     if not subject_id:
         raise invalid("The subject's id", "is required")
     return {"kind": visit.form.get("kind") or "user", "id": subject_id}
-
-
-def _reason(visit: Visit) -> str | None:
-    return visit.form.get("reason", "").strip() or None

@@ -64,7 +64,7 @@ async def _shown(visit: Visit, explanation: Json | None = None, problem: MGPErro
 
 
 def _request(visit: Visit) -> Json:
-    given = {name: value.strip() for name, value in visit.form.items() if value.strip()}
+    given = visit.filled_in
     question = given.get("question", "")
     labels: Json = {name: given[name] for name in _LABELS if name in given}
     if "owner" in given:

@@ -54,7 +54,7 @@ async def show(visit: Visit) -> Response:
 async def approve(visit: Visit) -> Response:
     try:
         patch = _patch(visit)
-        decided = await visit.call(APPROVE, review_id=_id(visit), patch=patch, reason=_reason(visit))
+        decided = await visit.call(APPROVE, review_id=_id(visit), patch=patch, reason=visit.reason)
     except MGPError as error:
         return await _shown(visit, error)
     said = f"Approved the {decided['operation']}{', with your edits' if patch else ''}."
@@ -64,9 +64,9 @@ async def approve(visit: Visit) -> Response:
 @PAGE.post("/review/reject")
 async def reject(visit: Visit) -> Response:
     try:
-        if not _reason(visit):
+        if not visit.reason:
             raise invalid("The reason", "is required: the requester is told why")
-        decided = await visit.call(REJECT, review_id=_id(visit), reason=_reason(visit))
+        decided = await visit.call(REJECT, review_id=_id(visit), reason=visit.reason)
     except MGPError as error:
         return await _shown(visit, error)
     return _move_on(visit, f"Rejected the {decided['operation']}.")
@@ -136,10 +136,6 @@ def _patch(visit: Visit) -> Json | None:
 
 def _id(visit: Visit) -> str:
     return visit.query.get("id", "")
-
-
-def _reason(visit: Visit) -> str | None:
-    return visit.form.get("reason", "").strip() or None
 
 
 def _move_on(visit: Visit, said: str) -> Response:
