@@ -11,9 +11,9 @@ from dataclasses import replace
 import pytest
 from mcp import Client
 
+from memwarden_gateway.calling.in_process import InProcess
+from memwarden_gateway.calling.naming import Named
 from memwarden_gateway.governance.identity import Identity
-from memwarden_gateway.mcp_server.in_process import InProcess
-from memwarden_gateway.mcp_server.naming import Named
 from memwarden_gateway.mcp_server.server import create_server, load_tool_set
 
 from ..support.servers import shared_gateway

@@ -9,10 +9,10 @@ from mcp import MCPError, types
 from memwarden import AsyncMGPClient, PolicyDeniedError
 from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._finding import FIND
+from memwarden_gateway.calling.memories import over_http
+from memwarden_gateway.calling.naming import Named
 from memwarden_gateway.dialects.routing import Response, Route, Routes
 from memwarden_gateway.http import dialect_route
-from memwarden_gateway.mcp_server.memories import over_http
-from memwarden_gateway.mcp_server.naming import Named
 from memwarden_gateway.mcp_server.tools import Frame, Tool, ToolSet
 
 from ..mcp_server.clients import COMMAND, message, naming

@@ -140,10 +140,10 @@ def _run(
 ) -> T:
     import asyncio
 
+    from ..calling.memories import Memories
     from ..dialects.ai_memory.config import read_manifest
     from ..dialects.ai_memory.folder import Folder
     from ..dialects.ai_memory.project import Project
-    from ..mcp_server.memories import Memories
 
     def as_an_agent(remote: Remote) -> T:
         """Agents read these files, and git spreads them, so they must hold nothing that only an admin may see."""

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from memwarden._requests import fits_a_header
 
 from ..admin_key import read_admin_key
-from ..mcp_server.headers import AS_AGENT_HEADER
+from ..calling.headers import AS_AGENT_HEADER
 from ..settings import Settings, SettingsError, is_loopback, load_settings
 from .options import DEFAULT_AGENT, DEFAULT_SUBJECT, ApiKey, AsJson, DataDir, Tenant, Url
 from .output import fail, print_json, warn

@@ -9,7 +9,7 @@ import typer
 
 from memwarden._requests import fits_a_header
 
-from ..mcp_server.headers import AS_AGENT_HEADER
+from ..calling.headers import AS_AGENT_HEADER
 from ..settings import SETTINGS_FILE, Settings, SettingsError, load_settings, variable_of
 from ..settings.mcp import TOOL_SETS
 from .connection import Connection, http_address
@@ -67,9 +67,9 @@ def mcp(
 
     from memwarden import AsyncMGPClient
 
+    from ..calling.naming import Named
     from ..http.logs import configure_logging
     from ..mcp_server import stdio
-    from ..mcp_server.naming import Named
     from ..mcp_server.server import load_tool_set
 
     chosen = load_tool_set(settings.mcp_tools)

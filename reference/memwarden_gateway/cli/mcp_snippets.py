@@ -13,7 +13,7 @@ from typing import Any
 
 from memwarden._requests import fits_a_header
 
-from ..mcp_server.headers import AGENT_HEADER, PROJECT_HEADER, SUBJECT_HEADER
+from ..calling.headers import AGENT_HEADER, PROJECT_HEADER, SUBJECT_HEADER
 from ..settings import Settings
 
 _NAME = "memwarden"

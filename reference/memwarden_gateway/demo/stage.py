@@ -9,10 +9,10 @@ from memwarden import MGPError
 from memwarden.protocol import Json
 from memwarden.protocol._endpoints import ENDPOINTS
 
+from ..calling.in_process import InProcess
 from ..clock import SECOND, format_time, system_clock
 from ..governance.gateway import Gateway
 from ..governance.identity import ADMIN, Identity
-from ..mcp_server.in_process import InProcess
 
 _DAY = 86_400 * SECOND
 _BY_NAME = {endpoint.name: endpoint for endpoint in ENDPOINTS}

@@ -8,7 +8,7 @@ from memwarden.protocol import Json
 from memwarden.protocol._endpoint import Endpoint
 from memwarden.protocol._finding import FIND
 
-from ..mcp_server.memories import Memories
+from ..calling.memories import Memories
 
 T = TypeVar("T")
 

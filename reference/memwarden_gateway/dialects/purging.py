@@ -7,7 +7,7 @@ from memwarden import MGPError
 from memwarden.protocol._endpoints import PURGE
 from memwarden.protocol._finding import FIND
 
-from ..mcp_server.memories import Memories
+from ..calling.memories import Memories
 
 _OUT_OF_REACH = ("not_found", "other_subject", "tenant_mismatch")
 

@@ -18,7 +18,7 @@ from typing import Any
 
 from memwarden import MGPError
 
-from ..mcp_server.memories import Memories
+from ..calling.memories import Memories
 
 
 @dataclass(frozen=True)

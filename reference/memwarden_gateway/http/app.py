@@ -16,9 +16,9 @@ from memwarden import MGPError
 from memwarden.protocol import TaskReply, WireModel
 from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS
 
+from ..calling.headers import AS_AGENT_HEADER
 from ..governance.gateway import Gateway
 from ..governance.identity import UNKNOWN, Identity
-from ..mcp_server.headers import AS_AGENT_HEADER
 from . import dialect_route, mcp_route, replies
 from .admission import Admission
 from .browser_guard import browser_refusal

@@ -12,11 +12,11 @@ from starlette.types import Receive, Scope
 
 from memwarden import InvalidObjectError, MGPError
 
+from ..calling.in_process import InProcess
 from ..contract.problems import invalid
 from ..governance.gateway import Gateway
 from ..governance.identity import UNKNOWN, Identity
 from ..ids import new_request_id
-from ..mcp_server.in_process import InProcess
 from . import replies
 from .callers import body_from, identify, told_to
 from .requests import LIGHT_BODY_BYTES, Headers, named_in, read_json

@@ -10,13 +10,13 @@ from starlette.types import Receive, Scope
 
 from memwarden import MGPError
 
+from ..calling.in_process import InProcess
+from ..calling.naming import Named
 from ..contract.density import check_density
 from ..governance.gateway import Gateway
 from ..governance.identity import UNKNOWN, Identity
 from ..ids import new_request_id
-from ..mcp_server.in_process import InProcess
 from ..mcp_server.json_rpc import SERVER_ERROR, id_near_start
-from ..mcp_server.naming import Named
 from ..settings import Settings
 from . import replies
 from .callers import body_from, identify, told_to

@@ -10,11 +10,11 @@ from starlette.types import Scope
 
 from memwarden import InvalidObjectError
 
+from ..calling.headers import AGENT_HEADER, PROJECT_HEADER, SUBJECT_HEADER
+from ..calling.naming import Named
 from ..contract.density import check_density
 from ..contract.problems import invalid, over_limit
 from ..governance.identity import Identity
-from ..mcp_server.headers import AGENT_HEADER, PROJECT_HEADER, SUBJECT_HEADER
-from ..mcp_server.naming import Named
 from ..settings import Settings
 
 Headers: TypeAlias = dict[bytes, bytes]

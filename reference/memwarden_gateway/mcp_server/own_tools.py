@@ -9,7 +9,7 @@ from memwarden._requests import without_none
 from memwarden.protocol import Json, MemoryType, Sensitivity
 from memwarden.protocol import _endpoints as endpoints
 
-from .memories import Memories
+from ..calling.memories import Memories
 from .tools import DATA_NOTICE, Answer, Arguments, Tool, ToolSet, fenced
 
 _SENSITIVITY = "confidential text comes back masked, and restricted text not at all, to you too."

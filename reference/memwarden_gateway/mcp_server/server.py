@@ -16,10 +16,10 @@ from pydantic import ValidationError
 from memwarden import InvalidObjectError, MGPError, __version__
 from memwarden.protocol import Json
 
+from ..calling.memories import Memories
 from ..contract.problems import first_problem
 from ..settings.mcp import TOOL_SETS
 from .json_rpc import SERVER_ERROR
-from .memories import Memories
 from .tools import Answer, Arguments, Frame, Tool, ToolSet, as_line
 
 Context = ServerRequestContext[Any, Any]

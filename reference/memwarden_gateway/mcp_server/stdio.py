@@ -15,13 +15,13 @@ from mcp.shared.message import SessionMessage
 
 from memwarden import AsyncMGPClient, InvalidObjectError, MGPError
 
+from ..calling.memories import Memories, over_http
+from ..calling.naming import Named, Whose
 from ..contract.density import check_density
 from ..contract.problems import over_limit
 from ..settings import Settings
 from .answering import answering_all
 from .broken_frames import TooLarge, refusal_of
-from .memories import Memories, over_http
-from .naming import Named, Whose
 from .server import create_server
 from .tools import Frame, ToolSet
 
@@ -74,8 +74,8 @@ async def _connected(client: AsyncMGPClient, whose: Whose, named: Named) -> Asyn
 @asynccontextmanager
 async def _opened(settings: Settings, whose: Whose, named: Named) -> AsyncIterator[Memories]:
     from ..assembly import open_gateway
+    from ..calling.in_process import InProcess
     from ..governance.identity import DEFAULT_TENANT, Identity
-    from .in_process import InProcess
 
     async with open_gateway(settings) as gateway:
         yield InProcess(gateway, Identity("mcp-stdio", "agent"), named.tenant or DEFAULT_TENANT).memories(whose, named)

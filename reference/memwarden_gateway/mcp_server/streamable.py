@@ -6,8 +6,8 @@ from collections.abc import Callable
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Scope
 
+from ..calling.memories import Memories
 from ..settings import Settings
-from .memories import Memories
 from .server import Context, create_server, load_tool_set
 
 _MEMORIES = "memwarden.memories"

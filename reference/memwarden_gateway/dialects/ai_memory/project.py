@@ -6,7 +6,7 @@ from functools import cached_property
 
 from memwarden.protocol import Json
 
-from ...mcp_server.memories import Memories
+from ...calling.memories import Memories
 from ..pages import each_page, every_result, in_parts, whole
 from .config import Manifest
 from .entries import real_type

@@ -13,9 +13,9 @@ from memwarden import InvalidObjectError, MGPError
 from memwarden.protocol import Json
 from memwarden.protocol import _endpoints as endpoints
 
+from ...calling.memories import Memories
 from ...contract.problems import invalid
 from ...mcp_server.json_rpc import SERVER_ERROR
-from ...mcp_server.memories import Memories
 from ...mcp_server.tools import DATA_NOTICE, Frame, LenientArguments, Tool, ToolSet
 from . import choosing
 from .config import Manifest, read_manifest

@@ -5,8 +5,8 @@ from functools import partial
 from memwarden import MGPError
 from memwarden.protocol import Json
 
+from ...calling.memories import Memories
 from ...contract.problems import invalid
-from ...mcp_server.memories import Memories
 from ..routing import Request, Response, Route, Routes
 from .errors import body_of, status_of
 from .verbs import VERBS, Verb

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 from memwarden.protocol import Json
 
+from ...calling.memories import Memories
 from ...contract.problems import invalid
-from ...mcp_server.memories import Memories
 from ..selections import field_test, view_test
 from .requests import Scoped
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from memwarden.protocol import Json
 
-from ...mcp_server.memories import Memories
+from ...calling.memories import Memories
 from . import changing, encoding, importing, reading, requests
 from .scopes import Place, scope_of
 

@@ -8,7 +8,7 @@ from memwarden._errors import error_from
 from memwarden.protocol import ErrorObject, Json
 from memwarden.protocol._endpoints import IMPORT, WRITE, WRITE_BATCH
 
-from ...mcp_server.memories import Memories
+from ...calling.memories import Memories
 from ..pages import in_parts
 
 Outcome: TypeAlias = Json | MGPError

@@ -12,7 +12,7 @@ from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._finding import FIND
 from memwarden.protocol._tending import CONSOLIDATE
 
-from ...mcp_server.memories import Memories
+from ...calling.memories import Memories
 from ...mcp_server.tools import LenientArguments, Resource, Tool, ToolSet, as_line
 from ..pages import every_result, failures_of
 from ..purging import purge, purged_earlier

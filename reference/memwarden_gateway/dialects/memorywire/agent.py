@@ -5,7 +5,7 @@ from typing import Any
 
 from memwarden.protocol import Json
 
-from ...mcp_server.memories import Memories
+from ...calling.memories import Memories
 from ..pages import each_page, failures_of
 
 

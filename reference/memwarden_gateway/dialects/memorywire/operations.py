@@ -7,8 +7,8 @@ from pydantic import ValidationError
 
 from memwarden.protocol import Json
 
+from ...calling.memories import Memories
 from ...contract.problems import first_problem, invalid
-from ...mcp_server.memories import Memories
 from . import requests
 from .agent import Agent
 from .expiring import expire

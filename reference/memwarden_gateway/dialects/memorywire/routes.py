@@ -5,7 +5,7 @@ from functools import partial
 from memwarden import BackendError, MGPError
 from memwarden._calling import new_request_id
 
-from ...mcp_server.memories import Memories
+from ...calling.memories import Memories
 from ..routing import Request, Response, Route, Routes
 from .operations import OPERATIONS, perform
 from .records import STORE

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 
 from memwarden.protocol import Json
 
-from ...mcp_server.memories import Memories
+from ...calling.memories import Memories
 from ...mcp_server.tools import Answer, Arguments, Tool, ToolSet
 from . import recovering
 from .agent import Agent
