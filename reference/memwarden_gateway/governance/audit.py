@@ -13,7 +13,7 @@ from memwarden_adapters.sql.session import Session
 
 from ..clock import parse_time
 from ..contract.problems import invalid
-from ..ledger import audit_log, catalog
+from ..ledger import audit_log, audit_search, catalog
 from ..ledger.audit_index import Period
 from ..ledger.naming import alias_of
 from ..overload import overloaded
@@ -130,8 +130,8 @@ async def _find(
         if subject not in (None, op.caller.context.acting_for_subject):
             raise ScopeViolationError("An agent reads only its acting subject's events.", {"reason": "other_subject"})
         subject = op.caller.context.acting_for_subject
-    tags_for = partial(audit_log.tags_for, op.hasher, subject=subject, as_agent=as_agent, showings_too=showings_too)
-    find = partial(audit_log.find, tenant=op.tenant, until=until, limit=limit, newest=newest)
+    tags_for = partial(audit_search.tags_for, op.hasher, subject=subject, as_agent=as_agent, showings_too=showings_too)
+    find = partial(audit_search.find, tenant=op.tenant, until=until, limit=limit, newest=newest)
     if isinstance(filters, AuditTailQuery):
         find = partial(find, decision=filters.decision, period=_period(filters))
 

@@ -16,7 +16,8 @@ from memwarden_adapters.sql.session import Session, Statement, matching
 from ..clock import format_time
 from . import meta
 from .audit_index import BLOCK, decisions, spans
-from .audit_log import NOT_ALLOW, Stored, names_in
+from .audit_log import Stored, names_in
+from .audit_search import NOT_ALLOW
 from .hashing import Hasher
 from .tables import tags
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Index, Integer, Table, bindparam, func, literal_column, or_, select, tuple_
+from sqlalchemy import ColumnElement, Integer, Table, bindparam, func, literal_column, or_, select, tuple_
 
 from memwarden_adapters.sql.session import Row, Session, Statement, among, matching
 
@@ -14,8 +14,6 @@ from .provenance import Stamp
 from .reviews import ReviewRow, reviews
 from .tables import catalog, lineage, tags, task_items, tasks, tombstones, versions
 from .tasks import Item, TaskRow
-
-Index("catalog_by_subject", catalog.c.tenant, catalog.c.subject_hash, catalog.c.memory_id)
 
 
 class Doomed(NamedTuple):

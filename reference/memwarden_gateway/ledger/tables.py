@@ -1,4 +1,7 @@
-"""The ledger's tables as they are today. A change here needs a migration; a test compares the two."""
+"""The ledger's main tables. The others are declared beside their statements.
+
+A change to any table needs a migration; a test compares the two.
+"""
 
 from typing import Any
 
@@ -50,6 +53,7 @@ catalog = Table(
     Index("catalog_by_creation", "tenant", "first_sequence", "memory_id", "partition"),
     Index("catalog_by_change", "tenant", "sequence", "memory_id", "partition"),
     Index("catalog_by_partition", "tenant", "partition", "sequence"),
+    Index("catalog_by_subject", "tenant", "subject_hash", "memory_id"),
     Index("catalog_by_time", "tenant", "created_at", "memory_id"),
     partial_index("catalog_by_creator", "creator", "partition", where=CREATOR_IS_INDEXED),
 )
