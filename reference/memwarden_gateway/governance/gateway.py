@@ -26,6 +26,7 @@ from ..metrics import Metrics
 from . import discovery, queued, task_steps
 from .access.door import Door
 from .access.keyring import Keyring
+from .access.operators import require_operator
 from .access.performing import WatchfulPerformer
 from .access.permissions import as_admitted, route_refusal
 from .access.sessions import Sessions
@@ -49,6 +50,7 @@ class Gateway:
         self.services = services
         self.settings = services.settings
         self.identify = keyring.identify
+        self.require_operator = partial(require_operator, keyring, self.settings.metrics_token)
         self.metrics = Metrics()
         self.performer = WatchfulPerformer(services, self.metrics)
         self._door = Door(services, self.performer)

@@ -14,7 +14,6 @@ from starlette.routing import Route
 from memwarden import BackendError, InvalidObjectError, MGPError, __version__
 from memwarden.protocol import MGP_VERSION
 
-from ..governance.access.operators import require_operator
 from ..governance.gateway import Gateway
 from . import replies
 from .api_docs import ApiDocs
@@ -56,7 +55,7 @@ def create_pages(gateway: Gateway, posted_paths: Collection[str], is_stopping: C
         return JSONResponse({"status": "ready", "adapter": adapter})
 
     async def metrics(request: Request) -> Response:
-        await require_operator(gateway, credential_of(dict(request.scope["headers"])))
+        await gateway.require_operator(credential_of(dict(request.scope["headers"])))
         body = await asyncio.to_thread(gateway.metrics.render, await gateway.work_owed())
         return Response(body, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 

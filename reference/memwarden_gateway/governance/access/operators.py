@@ -4,16 +4,15 @@ import hmac
 
 from memwarden import PolicyDeniedError
 
-from ..gateway import Gateway
 from ..identity import ADMIN, ANONYMOUS, unauthenticated
+from .keyring import Keyring
 
 
-async def require_operator(gateway: Gateway, credential: bytes | None) -> None:
+async def require_operator(keyring: Keyring, token: str | None, credential: bytes | None) -> None:
     """The figures span all tenants, so no tenant's credential reads them."""
-    token = gateway.settings.metrics_token
     if token and credential and hmac.compare_digest(token.encode(), credential):
         return
-    identity = await gateway.identify(credential)
+    identity = await keyring.identify(credential)
     if identity.role is None or (token and identity is ANONYMOUS):
         raise unauthenticated(identity.problem)
     if identity not in (ADMIN, ANONYMOUS):
