@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import pytest
 
-from ..support.servers import ThreadGateway
+from ..support.servers import shared_gateway
 from .visitors import Visitor
 
 BROWSER_FLAGS = [
@@ -18,13 +18,8 @@ BROWSER_FLAGS = [
 @pytest.fixture(scope="session")
 def site(tmp_path_factory, sqlite_template):
     """A test that moves the clock, or needs other settings, starts a gateway of its own."""
-    data_dir = tmp_path_factory.mktemp("console")
-    shutil.copy(sqlite_template, data_dir)
-    gateway = ThreadGateway(data_dir)
-    yield gateway
-    problems = gateway.chain_problems()
-    gateway.stop()
-    assert not problems
+    with shared_gateway(tmp_path_factory.mktemp("console"), sqlite_template) as gateway:
+        yield gateway
 
 
 @pytest.fixture
