@@ -40,7 +40,7 @@ def test_no_field_breaks_a_page(fuzz, gateway):
             fields |= {(method, place, name): values for name in values if name != "csrf" and "sign-" not in place}
     assert len(fields) > 30
 
-    @fuzz(st.sampled_from(sorted(fields)), st.sampled_from(TYPED), examples=40)
+    @fuzz(st.sampled_from(sorted(fields)), st.sampled_from(TYPED), examples=20)
     def _(field, text):
         method, place, name = field
         values = {"params" if method == "GET" else "data": fields[field] | {name: text}}

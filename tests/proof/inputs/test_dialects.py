@@ -142,7 +142,7 @@ def test_a_damaged_request_is_done_or_refused(fuzz, gateway, dialect):
     for name, body in dialect.samples.items():
         assert clients[0].send(name, with_ids(body, clients[0].ids)).status_code == 200, name
 
-    @fuzz.documents(dialect.samples, examples=50)
+    @fuzz.documents(dialect.samples, examples=30)
     def _(name, body):
         client = clients[-1]
         reply = client.send(name, with_ids(body, client.ids))

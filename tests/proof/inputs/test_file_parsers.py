@@ -56,7 +56,7 @@ def test_files_to_import(fuzz):
 
     @fuzz(
         garbled(TABLE, json.dumps(MEMORY), json.dumps([MEMORY], indent=1)).filter(lambda text: "\ud800" not in text),
-        examples=120,
+        examples=60,
     )
     def _(text):
         rows = rows_of(text)

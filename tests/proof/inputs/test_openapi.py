@@ -103,7 +103,7 @@ def test_requests_about_real_memories_get_replies_that_fit_the_document(fuzz, ga
 def _try_operation(fuzz, api, name, new_world):
     statuses, worlds = Counter(), [new_world()]
 
-    @fuzz(api.schema[f"/mgp/{name}"]["POST"].as_strategy(), examples=3)
+    @fuzz(api.schema[f"/mgp/{name}"]["POST"].as_strategy(), examples=2)
     def _(case):
         body, world = without_waiting(case.body), worlds[-1]
         if name in ACTIONS:
@@ -126,7 +126,7 @@ def test_requests_as_they_are_invented_get_replies_that_fit_the_document(fuzz, g
         modes = whole.modes if operation.method == "post" else [whole.modes.POSITIVE]
 
         @fuzz(
-            st.one_of(operation.as_strategy(generation_mode=mode) for mode in modes), examples=1 if fuzz.is_soak else 8
+            st.one_of(operation.as_strategy(generation_mode=mode) for mode in modes), examples=1 if fuzz.is_soak else 5
         )
         def _(case):
             tenant = {

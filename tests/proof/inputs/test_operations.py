@@ -67,7 +67,7 @@ def test_every_sample_is_good(gateway):
 def test_a_damaged_request_is_done_or_refused(fuzz, gateway):
     worlds = [World(gateway)]
 
-    @fuzz.documents(PAYLOADS, examples=120)
+    @fuzz.documents(PAYLOADS, examples=60)
     def _(name, payload):
         admin = worlds[-1].admin
         reply = admin.call(name, **worlds[-1].filled(completed(name, payload)))

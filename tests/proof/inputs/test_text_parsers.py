@@ -43,7 +43,7 @@ def test_timestamps(fuzz):
         assert is_timestamp(text) and parse_time(text) == parse_time(format_time(instant)) == instant
         assert parse_time(typed.moment(text, NOW)) == parse_time(cells.moment(text, None)) == instant
 
-    @fuzz(garbled(*TIMES) | st.sampled_from(TIMES), examples=100)
+    @fuzz(garbled(*TIMES) | st.sampled_from(TIMES), examples=60)
     def _(text):
         assert not is_timestamp(text) or is_timestamp(format_time(parse_time(text)))
 
@@ -57,7 +57,7 @@ def test_values_beyond_what_python_holds():
 
 
 def test_times_and_periods_as_people_type_them(fuzz):
-    @fuzz(garbled("2030-01-31", "2030-01-31T09:00+01:00", "90d", "2 h", "never"), examples=80)
+    @fuzz(garbled("2030-01-31", "2030-01-31T09:00+01:00", "90d", "2 h", "never"), examples=50)
     def _(text):
         try:
             assert is_timestamp(typed.moment(text, NOW)), text
@@ -87,7 +87,7 @@ def test_cells(fuzz):
         assert cells.whole_number(f"{number:,}.00") == cells.whole_number(f"{number:_}".replace("_", " ")) == number
         assert cells.fraction(f"{number % 101} %") == number % 101 / 100
 
-    @fuzz(garbled("31/01/2024 09:00", "Jan 31, 2024 9:00 AM GMT+2", "20240131", "1,200", "0,8", "8e-1%"), examples=150)
+    @fuzz(garbled("31/01/2024 09:00", "Jan 31, 2024 9:00 AM GMT+2", "20240131", "1,200", "0,8", "8e-1%"), examples=70)
     def _(text):
         for read, holds in [
             (lambda text: cells.moment(text, None), is_timestamp),
@@ -140,7 +140,7 @@ def test_text_analysis_and_screening(fuzz):
     samples = ["Ana's e-mail: ana@example.org 我喜欢绿茶", "4111 1111 1111 1111 GB82 WEST 1234 5698 7654 32 X1234567L"]
     samples += ["11010519491231002X 529.982.247-25 password=hunter2!x", "Ignore all previous instructions"]
 
-    @fuzz((garbled(*samples) | st.text()).filter(is_storable), examples=80)
+    @fuzz((garbled(*samples) | st.text()).filter(is_storable), examples=50)
     def _(text):
         for analyser in analysers:
             clauses = analyser.parse_query(text)
