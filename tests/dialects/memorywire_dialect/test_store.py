@@ -132,6 +132,11 @@ async def test_a_key_is_sent_and_its_bounds_hold(gateway, tenant):
     await store.close()
 
 
+def test_an_empty_tenant_is_not_taken_for_the_default_one(gateway):
+    with pytest.raises(ValueError, match="tenant is empty"):
+        store_for(gateway, "")
+
+
 async def test_health_reports_a_backend_that_is_down(start_gateway):
     gateway = start_gateway(adapter="faulty", backend=(backend := Faulty()))
     store = store_for(gateway, "acme")

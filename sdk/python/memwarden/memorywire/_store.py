@@ -46,6 +46,8 @@ class MemwardenStore:
         headers: Mapping[str, str] | None = None,
         verify: ssl.SSLContext | bool = True,
     ) -> None:
+        if tenant is not None and not tenant.strip():
+            raise ValueError("tenant is empty. Leave it out to use the key's tenant, or the default one")
         named = {"Authorization": api_key and f"Bearer {api_key.strip()}", "MGP-Tenant-Id": tenant, **(headers or {})}
         named = {"Content-Type": "application/json"} | named
         self._http = httpx.AsyncClient(
