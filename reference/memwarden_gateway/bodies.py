@@ -5,10 +5,11 @@ from starlette.types import Receive
 
 from .contract.problems import invalid, over_limit
 
+SETTING = "max_body_bytes"
 _COMPRESSIONS = frozenset({b"gzip", b"deflate", b"br", b"zstd"})
 
 
-async def body_of(receive: Receive, headers: dict[bytes, bytes], limit: int) -> bytearray:
+async def body_of(receive: Receive, headers: dict[bytes, bytes], limit: int, setting: str = SETTING) -> bytearray:
     if headers.get(b"content-encoding") in _COMPRESSIONS:
         raise invalid("Content-Encoding", "a compressed body is not accepted")
     body, size = bytearray(), int(headers.get(b"content-length", 0))
@@ -20,4 +21,4 @@ async def body_of(receive: Receive, headers: dict[bytes, bytes], limit: int) -> 
         size = len(body)
         if size <= limit and not message.get("more_body"):
             return body
-    raise over_limit("body", "max_body_bytes", limit, "bytes", status=413)
+    raise over_limit("body", setting, limit, "bytes", status=413)

@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from memwarden import PolicyDeniedError
 
-from ..bodies import body_of
+from ..bodies import SETTING, body_of
 from ..contract.problems import invalid
 from .rendering import ROOT
 
@@ -61,9 +61,9 @@ def is_same(given: str, expected: str) -> bool:
     return hmac.compare_digest(given.encode(), expected.encode())
 
 
-async def read_form(request: Request, csrf_token: str | None, limit: int) -> Form:
+async def read_form(request: Request, csrf_token: str | None, limit: int, setting: str = SETTING) -> Form:
     """Raises unless the form came from one of our own pages."""
-    body = await body_of(request.receive, dict(request.scope["headers"]), limit)
+    body = await body_of(request.receive, dict(request.scope["headers"]), limit, setting)
     try:
         fields = parse_qsl(body.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS)
     except ValueError:

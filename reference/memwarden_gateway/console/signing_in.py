@@ -33,7 +33,8 @@ async def sign_in(gateway: Gateway, request: Request) -> Response:
         return _form(request, request.query_params.get("next", ""))
     visitor, wanted = guards.cookie(request, _VISITOR), ""
     try:
-        form = await guards.read_form(request, visitor and guards.signature(visitor, "csrf"), _FORM_BYTES)
+        csrf_token = visitor and guards.signature(visitor, "csrf")
+        form = await guards.read_form(request, csrf_token, _FORM_BYTES, "fixed for signing in")
         wanted = form.get("next", "")
         if link := form.get("link"):
             session = await gateway.sessions.start_with_link(link)
