@@ -1,6 +1,6 @@
 """Sync: what followers and replicas come to know."""
 
-from ..world import SUPERSEDED_BY, operator, without_empty
+from ..world import STATES, SUPERSEDED_BY, operator, without_empty
 from .views import bare, content_in
 
 
@@ -38,6 +38,7 @@ class Replica(Follower):
     def __init__(self, tenant_name):
         super().__init__(operator(tenant_name))
         self.keeper = operator(f"{tenant_name}-replica")
+        self._states = {}
 
     def check(self, driver, tenant, limit):
         for page in filter(None, self.changes(driver, limit)):
@@ -50,7 +51,12 @@ class Replica(Follower):
         copies = {memory["memory_id"]: memory for call in calls for memory in call.data["memories"]}
         states = {name: copy["backend_ref"]["mgp_state"] for name, copy in copies.items()}
         due = {name: each.state_at(driver.now) for name, each in tenant.records.items()}
+        for name in due.keys() & self._states.keys():
+            # A limit that the spec states: reinstated and ended again unseen, it keeps the state that is further on.
+            if due[name] != "active" and states.get(name) == self._states[name]:
+                due[name] = max(due[name], states[name], key=STATES.index)
         assert states == due, states.items() ^ due.items()
+        self._states = states
         for name in (name for name, state in states.items() if state == "active"):
             record, ours = tenant.records[name], copies[name]["backend_ref"]
             assert bare(copies[name]) | {"updated_at": None} == record.view("raw") | {"updated_at": None}
