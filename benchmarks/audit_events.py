@@ -7,8 +7,8 @@ from typing import NamedTuple
 from memwarden.protocol import AccessDecision, Action, Json, PolicyContext, Subject
 from memwarden_gateway.assembly import open_gateway
 from memwarden_gateway.clock import SECOND, format_time, parse_time
+from memwarden_gateway.ledger.audit.events import Event
 from memwarden_gateway.ledger.commits import Change
-from memwarden_gateway.ledger.events import Event
 from memwarden_gateway.policy.hook import denial
 from memwarden_gateway.settings import Settings
 

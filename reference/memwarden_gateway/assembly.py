@@ -16,17 +16,17 @@ from .backends.claiming import claim_for_adapter
 from .backends.opening import open_backends
 from .backends.planning import plan_stores
 from .clock import Clock, system_clock
+from .governance.access.key_sharing import sharing_admin_key
 from .governance.access.keyring import Keyring, reading_tokens
-from .governance.content import ContentStore
+from .governance.background.chores import doing_chores
+from .governance.background.housekeeping import Housekeeper
+from .governance.content.store import ContentStore
+from .governance.core.services import Services
 from .governance.gateway import Gateway
-from .governance.housekeeping import Housekeeper
-from .governance.key_sharing import sharing_admin_key
-from .governance.meaning.service import open_meaning
-from .governance.proof.background import doing_chores
-from .governance.recall.shelves import Shelves
-from .governance.services import Services
+from .governance.reading.meaning.service import open_meaning
+from .governance.reading.ranking.shelves import Shelves
+from .ledger.audit.sink import AuditSink
 from .ledger.migrations import UnknownFormat
-from .ledger.sink import AuditSink
 from .ledger.store import DATABASE_FILE, Ledger
 from .policy import PolicyHook
 from .policy.loading import open_policy

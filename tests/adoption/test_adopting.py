@@ -4,7 +4,7 @@ from threading import Barrier
 
 import pytest
 
-from memwarden_gateway.governance.adoption.composing import Labels, adopted_body
+from memwarden_gateway.governance.content.adopted import Labels, adopted_body
 
 from ..durability.test_released_formats import FORMATS, load
 from ..history.test_versions import texts

@@ -1,6 +1,6 @@
 from memwarden.protocol import AccessDecision, PolicyContext
+from memwarden_gateway.ledger.audit.events import Event
 from memwarden_gateway.ledger.commits import Change
-from memwarden_gateway.ledger.events import Event
 
 from ..support.agents import user
 

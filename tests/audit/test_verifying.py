@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memwarden_gateway.ledger import signing
-from memwarden_gateway.ledger.events import link_hash
+from memwarden_gateway.ledger.audit.events import link_hash
 from memwarden_gateway.settings import SettingsError
 
 from ..cli.conftest import at

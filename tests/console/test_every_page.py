@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 import pytest
 
 from memwarden_gateway.console.registry import all_pages
-from memwarden_gateway.ledger.naming import alias_of
+from memwarden_gateway.ledger.audit.naming import alias_of
 
 from .visitors import Document, Visitor, text_of
 

@@ -1,6 +1,6 @@
-from memwarden_gateway.governance.overview import upkeep
-from memwarden_gateway.ledger import stepwise
-from memwarden_gateway.ledger.audit_index import BLOCK
+from memwarden_gateway.governance.oversight.overview import upkeep
+from memwarden_gateway.ledger.audit.audit_index import BLOCK
+from memwarden_gateway.ledger.verifying import stepwise
 
 from .visitors import Document, text_of
 

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from memwarden_gateway.cli import app
 from memwarden_gateway.governance.subjects import erasing
-from memwarden_gateway.governance.task_runner import TaskRunner
+from memwarden_gateway.governance.transfer.tasks.runner import TaskRunner
 
 from ..support.agents import user
 from ..support.servers import eventually

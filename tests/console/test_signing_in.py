@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from memwarden_gateway.sign_in_links import make_link
+from memwarden_gateway.governance.access.sign_in_links import make_link
 
 from ..support.agents import in_parallel
 from ..support.servers import clean_environment

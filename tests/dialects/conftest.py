@@ -13,7 +13,7 @@ from mcp import Client
 
 from memwarden_gateway.calling.in_process import InProcess
 from memwarden_gateway.calling.naming import Named
-from memwarden_gateway.governance.identity import Identity
+from memwarden_gateway.governance.core.identity import Identity
 from memwarden_gateway.mcp_server.server import create_server, load_tool_set
 
 from ..support.servers import shared_gateway

@@ -7,7 +7,7 @@ import threading
 import httpx
 
 from memwarden_adapters.sql.database import read_only
-from memwarden_gateway.ledger.verification import verify_chains, verify_store
+from memwarden_gateway.ledger.verifying.verification import verify_chains, verify_store
 
 from ..support.agents import in_parallel
 from ..support.servers import eventually

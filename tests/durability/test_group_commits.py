@@ -8,9 +8,10 @@ from functools import partial
 import pytest
 
 from memwarden_adapters.sql.database import Database
-from memwarden_gateway.ledger import api_keys, catalog, shelved
+from memwarden_gateway.ledger.access import api_keys
 from memwarden_gateway.ledger.checks import key_working, still_standing
 from memwarden_gateway.ledger.commits import Change, Stale
+from memwarden_gateway.ledger.memories import catalog, shelved
 
 
 def outcomes(gateway, *changes):

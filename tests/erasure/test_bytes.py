@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from memwarden_adapters.text.analysis import analyse
-from memwarden_gateway.ledger.verification import verify_store
+from memwarden_gateway.ledger.verifying.verification import verify_store
 
 from ..support.servers import eventually
 from .helpers import PERSON, erase, reaches

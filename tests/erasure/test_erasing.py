@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memwarden_gateway.ledger.naming import alias_of
+from memwarden_gateway.ledger.audit.naming import alias_of
 
 from ..support.adapters import each_ledger
 from ..support.agents import user

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from memwarden_adapters.graph import GraphAdapter
-from memwarden_gateway.ledger.verification import verify_store
+from memwarden_gateway.ledger.verifying.verification import verify_store
 
 from ..durability.test_faulty_backends import Faulty
 from ..support.servers import eventually

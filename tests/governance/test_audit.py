@@ -5,8 +5,8 @@ import json
 import pytest
 
 from memwarden.protocol import AccessDecision, PolicyContext
+from memwarden_gateway.ledger.audit.events import Event
 from memwarden_gateway.ledger.commits import Change
-from memwarden_gateway.ledger.events import Event
 from memwarden_gateway.ledger.tables import metadata
 
 from ..support.adapters import each_ledger, every_adapter

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from memwarden import AsyncMGPClient, MGPClient, PolicyContextBuilder, SearchQuery
-from memwarden_gateway.governance.turns import searching
+from memwarden_gateway.governance.reading.turns import searching
 
 from ..cli.conftest import at
 from ..cli.conftest import cli as cli

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from memwarden_gateway.governance.history import applying
-from memwarden_gateway.ledger import quarantine
+from memwarden_gateway.ledger.memories import quarantine
 
 from ..support.servers import eventually
 from .test_versions import KEY, edit, versions

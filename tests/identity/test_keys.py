@@ -7,8 +7,8 @@ import pytest
 
 from memwarden import AsyncMGPClient, MGPClient, PolicyContextBuilder, PolicyDeniedError
 from memwarden_gateway.governance.access import keyring
-from memwarden_gateway.governance.reach import subject_hash
-from memwarden_gateway.ledger import api_keys
+from memwarden_gateway.governance.core.reach import subject_hash
+from memwarden_gateway.ledger.access import api_keys
 
 from ..cli.conftest import at
 from ..support.agents import in_parallel, user

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from memwarden_gateway.governance.mapping import drawing
+from memwarden_gateway.governance.oversight.mapping import drawing
 
 from ..semantic.endpoint import Endpoint
 from .conftest import POLICY

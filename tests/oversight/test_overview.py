@@ -1,7 +1,7 @@
 import pytest
 
-from memwarden_gateway.ledger import stepwise
-from memwarden_gateway.ledger.audit_index import BLOCK
+from memwarden_gateway.ledger.audit.audit_index import BLOCK
+from memwarden_gateway.ledger.verifying import stepwise
 
 DAY = 86_400
 

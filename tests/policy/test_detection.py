@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memwarden_gateway.governance.screening.credentials import may_hold_credential, without_credentials
-from memwarden_gateway.governance.screening.instructions import has_planted_instruction
-from memwarden_gateway.governance.screening.personal import personal_data_in
+from memwarden_gateway.governance.writing.screening.credentials import may_hold_credential, without_credentials
+from memwarden_gateway.governance.writing.screening.instructions import has_planted_instruction
+from memwarden_gateway.governance.writing.screening.personal import personal_data_in
 
 from .credentials import IN_CONTEXT, WHOLE, armour, github_token
 

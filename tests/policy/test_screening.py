@@ -5,8 +5,8 @@ import json
 import pytest
 
 from memwarden.protocol import MergeHint
-from memwarden_gateway.governance import screening
-from memwarden_gateway.governance.screening import findings
+from memwarden_gateway.governance.writing import screening
+from memwarden_gateway.governance.writing.screening import findings
 from memwarden_gateway.policy.cedar import DEFAULT_POLICY
 
 from .credentials import github_token, noise

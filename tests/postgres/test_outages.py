@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from memwarden_adapters.sql.postgres import connecting, links
-from memwarden_gateway.ledger.verification import verify_postgres
+from memwarden_gateway.ledger.verifying.verification import verify_postgres
 
 from ..support.agents import in_parallel
 from ..support.postgres import PASSWORD, PostgresServer, sql

@@ -10,7 +10,7 @@ from hashlib import sha256
 import httpx
 import pytest
 
-from memwarden_gateway.ledger.verification import verify_postgres
+from memwarden_gateway.ledger.verifying.verification import verify_postgres
 
 from ..support.agents import in_parallel
 from ..support.postgres import sql

@@ -3,7 +3,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from memwarden_gateway.governance.recall.dates import Date, dates_in, nearness
+from memwarden_gateway.governance.reading.ranking.dates import Date, dates_in, nearness
 
 SPELLINGS = ["8 May 2024", "8th of May, 2024", "MAY 8, 2024", "May the 8th 2024", "2024-05-08T10:00Z", "2024/5/8"]
 

@@ -6,7 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from memwarden_gateway.governance.recall import ranked, scoring
+from memwarden_gateway.governance.reading.ranking import ranked, scoring
 
 from .writing import chat, facts
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from memwarden_gateway.governance.meaning import indexer
+from memwarden_gateway.governance.reading.meaning import indexer
 
 from .endpoint import Endpoint
 

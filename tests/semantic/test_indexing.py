@@ -2,7 +2,7 @@
 
 import pytest
 
-from memwarden_gateway.governance.meaning import indexer
+from memwarden_gateway.governance.reading.meaning import indexer
 
 from ..support.servers import eventually
 from .helpers import failures, indexed, owed, search_modes

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from memwarden_gateway.governance.meaning.pool import Pool
+from memwarden_gateway.governance.reading.meaning.pool import Pool
 
 from ..support.postgres import PostgresServer, sql
 from ..support.servers import eventually

@@ -19,7 +19,7 @@ from memwarden_gateway.assembly import open_gateway
 from memwarden_gateway.clock import SECOND, format_time, parse_time
 from memwarden_gateway.http.app import Application
 from memwarden_gateway.http.connection import Connection
-from memwarden_gateway.ledger.verification import verify_chains
+from memwarden_gateway.ledger.verifying.verification import verify_chains
 from memwarden_gateway.settings import Settings
 
 from .agents import Agent, user

@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 
 from memwarden import AsyncMGPClient, MGPClient, PolicyContextBuilder
+from memwarden_gateway.governance.background.consolidation import ConsolidationRounds
 from memwarden_gateway.governance.tending.bulk import OneByOne
-from memwarden_gateway.governance.tending.rounds import ConsolidationRounds
 from memwarden_gateway.governance.tending.scoring import ShortTermMemory, default_score
 from memwarden_gateway.settings import SettingsError
 

@@ -4,7 +4,7 @@ import pytest
 from memorywire.procedural import Procedure, ProcedureRunner, validate_procedure_dict
 
 from memwarden import InvalidObjectError
-from memwarden_gateway.governance.procedures.machine import follow, read_machine, triggers_from
+from memwarden_gateway.governance.writing.procedures.machine import follow, read_machine, triggers_from
 
 from ..support.agents import in_parallel
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memwarden_gateway.ledger import catalog
+from memwarden_gateway.ledger.memories import catalog
 
 from .helpers import UPSERT, by_id, ids, outcome, start_task, statements
 

@@ -6,8 +6,10 @@ from pydantic import BaseModel, ValidationError
 
 from memwarden_adapters.sql.session import Session
 
-from ..ledger import catalog, meta, owed, placements
+from ..ledger import meta
+from ..ledger.memories import catalog
 from ..ledger.store import Ledger
+from ..ledger.work import owed, placements
 from ..settings import Settings, SettingsError
 from ..settings.routing import ROUTER
 from .planning import Plan

@@ -12,7 +12,7 @@ from memwarden_adapters.routing.routes import Route
 from memwarden_adapters.sql.adapter import SqlAdapter
 
 from ..embedding.opening import open_embedder
-from ..ledger import vectors
+from ..ledger.memories import vectors
 from ..ledger.store import Ledger
 from ..settings import Settings, SettingsError
 from ..settings.routing import ROUTER, Layout

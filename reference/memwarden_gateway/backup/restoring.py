@@ -18,7 +18,7 @@ from memwarden_adapters.sql.database import Database
 from memwarden_adapters.syncing import sync
 
 from ..ledger.migrations import UnknownFormat, migrate
-from ..ledger.verification import UnreadableStore, verify_store
+from ..ledger.verifying.verification import UnreadableStore, verify_store
 from ..settings import Settings
 from .archive import Manifest, unpack
 from .places import CONTENT_PARTS, FILES, GRAPH, LEDGER, BackupError, place_of, require_own_folder, with_journals

@@ -7,9 +7,9 @@ from memwarden import MGPError
 from memwarden.protocol import Json
 from memwarden.protocol._endpoint import Endpoint
 
+from ..governance.core.identity import NOBODY, Identity
+from ..governance.core.performer import internal_error
 from ..governance.gateway import Gateway
-from ..governance.identity import NOBODY, Identity
-from ..governance.performer import internal_error
 from ..ids import new_request_id
 from .memories import Memories
 from .naming import Named, Whose

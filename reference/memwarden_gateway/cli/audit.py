@@ -13,7 +13,7 @@ from uuid import uuid4
 
 import typer
 
-from .. import handouts, typed
+from .. import export_files, typed_input
 from ..clock import system_clock
 from ..settings import SettingsError, load_settings
 from .connection import Connection, Remote, connected, context_for
@@ -125,10 +125,10 @@ def export(
     def write(remote: Remote) -> int:
         tenants, count = chosen_tenants(remote, connection.tenant, all_tenants), 0
         with private_file(file) if file and str(file) != "-" else nullcontext(sys.stdout.buffer) as out:
-            out.write(handouts.audit_heading(tenants))
+            out.write(export_files.audit_heading(tenants))
             for name in tenants:
                 for page in _exported_pages(remote, name):
-                    out.write(handouts.audit_page(page.to_wire()))
+                    out.write(export_files.audit_page(page.to_wire()))
                     count += len(page.events)
         return count
 
@@ -147,7 +147,7 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check every tenant's audit chain, in a file or in the store that `serve` would open, which may be running."""
-    from ..ledger.verification import Expected, UnreadableStore, verify_postgres, verify_store
+    from ..ledger.verifying.verification import Expected, UnreadableStore, verify_postgres, verify_store
     from .audit_files import UnreadableFile, read_checkpoints, verify_export
 
     if file and (data_dir or postgres_dsn):
@@ -195,7 +195,7 @@ def _exported_pages(remote: Remote, tenant: str) -> "Iterator[AuditExportPage]":
 
 def _moment(flag: str, text: str) -> str:
     try:
-        return typed.moment(text, system_clock())
+        return typed_input.moment(text, system_clock())
     except ValueError as error:
         fail(f"{flag} {error}", 2)
 

@@ -8,13 +8,13 @@ from pydantic_core import to_json
 
 from memwarden.protocol import Json
 
-from ..handouts import AUDIT_FORMAT, AUDIT_KIND
-from ..ledger import checkpoints
-from ..ledger.audit_log import Stored
-from ..ledger.chain_check import ChainCheck, ChainReport
-from ..ledger.checkpoints import Checkpoint
+from ..export_files import AUDIT_FORMAT, AUDIT_KIND
+from ..ledger.audit.audit_log import Stored
 from ..ledger.signing import BadSignature
-from ..ledger.verification import Expected
+from ..ledger.verifying import checkpoints
+from ..ledger.verifying.chain_check import ChainCheck, ChainReport
+from ..ledger.verifying.checkpoints import Checkpoint
+from ..ledger.verifying.verification import Expected
 from .formats.json_text import read_json_values
 from .formats.rows import BadRow, Row
 

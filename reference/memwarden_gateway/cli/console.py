@@ -2,8 +2,8 @@
 
 from ..admin_key import FILE_NAME, read_admin_key
 from ..clock import system_clock
+from ..governance.access.sign_in_links import make_link
 from ..settings import SettingsError
-from ..sign_in_links import make_link
 from .connection import Connection, local_settings
 from .options import DataDir, Url
 from .output import fail

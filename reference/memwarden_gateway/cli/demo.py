@@ -14,10 +14,10 @@ import typer
 from ..admin_key import FILE_NAME, read_admin_key
 from ..clock import system_clock
 from ..demo.seeding import seed
+from ..governance.access.sign_in_links import LIFETIME_MINUTES, make_link
 from ..http import server
 from ..http.logs import configure_logging
 from ..settings import Settings, SettingsError
-from ..sign_in_links import LIFETIME_MINUTES, make_link
 from .output import fail
 
 _LOOPBACK = "127.0.0.1"

@@ -8,7 +8,7 @@ import typer
 from ..settings import SettingsError
 from ..settings.kinds import user_path
 from ..settings.policy import SHIPPED_POLICIES
-from ..typed import usual_action
+from ..typed_input import usual_action
 from .connection import Connection, connected, context_for
 from .options import DEFAULT_AGENT, DEFAULT_SUBJECT, Agent, AsJson, SubjectId
 from .output import counted, fail, print_json, say, warn

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 import typer
 
-from .. import typed
+from .. import typed_input
 from .connection import Connection, connected
 from .output import fail, print_json, print_table, say, short_time
 from .paging import PAGE_SIZE, pages
@@ -95,7 +95,7 @@ def reject(
 
 def _edits(patch: str | None, statement: str | None) -> dict[str, Any] | None:
     try:
-        return typed.edits(patch, statement)
+        return typed_input.edits(patch, statement)
     except ValueError as error:
         fail(f"--patch {error}", 2)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
-from .. import handouts
+from .. import export_files
 from .connection import Connection, connected
 from .files import private_file
 from .options import Kind, Reason
@@ -41,11 +41,11 @@ def export(
     def write(client: "MGPClient") -> dict[str, int]:
         counts, context = Counter[str](), connection.context("read")
         with private_file(file) as stream:
-            stream.write(handouts.subject_heading(subject))
+            stream.write(export_files.subject_heading(subject))
             for page in pages(partial(client.export_subject, context, subject, limit=PAGE_SIZE)):
                 wire = page.to_wire()
-                stream.write(handouts.subject_page(wire))
-                for section in handouts.SUBJECT_SECTIONS:
+                stream.write(export_files.subject_page(wire))
+                for section in export_files.SUBJECT_SECTIONS:
                     counts[section] += len(wire[section])
         return counts
 
@@ -80,7 +80,7 @@ def erase(
         with private_file(receipt) if receipt else nullcontext() as stream:
             result = ask(client, is_dry=False)
             if stream:
-                stream.write(handouts.receipt_file(result.receipt))
+                stream.write(export_files.receipt_file(result.receipt))
             return result
 
     if not (dry_run or yes):

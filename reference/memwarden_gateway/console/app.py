@@ -10,8 +10,8 @@ from starlette.types import Receive, Scope, Send
 
 from memwarden import InvalidObjectError, MGPError
 
+from ..governance.core.performer import internal_error
 from ..governance.gateway import Gateway
-from ..governance.performer import internal_error
 from . import guards, signing_in
 from .registry import Page, View, all_pages
 from .rendering import ROOT, environment, url

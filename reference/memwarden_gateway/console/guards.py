@@ -9,8 +9,8 @@ from starlette.responses import Response
 
 from memwarden import PolicyDeniedError
 
-from ..bodies import SETTING, body_of
 from ..contract.problems import invalid
+from ..request_bodies import SETTING, body_of
 from .rendering import ROOT
 
 Form = ImmutableMultiDict[str, str]

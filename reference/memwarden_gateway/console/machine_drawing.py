@@ -10,7 +10,7 @@ from unicodedata import east_asian_width
 from memwarden import InvalidObjectError
 from memwarden.protocol._procedures import ANY_STATE, Procedure, ProcedureTransition
 
-from ..governance.procedures.machine import read_machine, state_of
+from ..governance.writing.procedures.machine import read_machine, state_of
 from .layering import Slot, lay_out
 
 MOST_STATES = 30

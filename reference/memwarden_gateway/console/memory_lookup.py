@@ -9,7 +9,7 @@ from memwarden.protocol._finding import FIND
 from memwarden.protocol._memory import MemoryState
 
 from ..contract.problems import invalid
-from ..governance.veil import VEILED
+from ..governance.core.veil import VEILED
 from .visit import Visit
 
 Call: TypeAlias = Callable[..., Awaitable[Json]]

@@ -18,7 +18,7 @@ from starlette.responses import Response
 
 from memwarden.protocol._endpoint import Role
 
-from ..governance.identity import Identity
+from ..governance.core.identity import Identity
 
 if TYPE_CHECKING:
     from .visit import Visit

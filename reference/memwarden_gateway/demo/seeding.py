@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from random import Random
 
 from ..assembly import open_gateway
-from ..governance.identity import DEFAULT_TENANT
+from ..governance.core.identity import DEFAULT_TENANT
 from ..settings import Settings
 from .everyday import LIGHTHOUSE, PASSENGERS, TOPICS
 from .stage import Actor, PastClock

@@ -11,8 +11,8 @@ from memwarden.protocol._endpoints import ENDPOINTS
 
 from ..calling.in_process import InProcess
 from ..clock import SECOND, format_time, system_clock
+from ..governance.core.identity import ADMIN, Identity
 from ..governance.gateway import Gateway
-from ..governance.identity import ADMIN, Identity
 
 _DAY = 86_400 * SECOND
 _BY_NAME = {endpoint.name: endpoint for endpoint in ENDPOINTS}

@@ -2,7 +2,7 @@
 
 from memwarden.protocol import Json
 
-from ..governance.extensions import REVIEW_ID
+from ..governance.content.extensions import REVIEW_ID
 
 
 def redaction_of(view: Json) -> str | None:

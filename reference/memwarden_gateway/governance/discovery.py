@@ -25,8 +25,8 @@ from memwarden.protocol import (
 from memwarden_adapters.router import Router
 
 from ..contract.problems import invalid
-from .matching import score_kind_of
-from .meaning.service import Meaning
+from .reading.matching import score_kind_of
+from .reading.meaning.service import Meaning
 
 SERVER_INFO = Implementation(name="memwarden", version=__version__, title="Memwarden")
 

@@ -21,26 +21,28 @@ from memwarden_adapters.calling import backend_error
 
 from ..contract.json_schemas import Envelope, request_model
 from ..contract.validation import read_request
-from ..ledger import backlog
+from ..ledger.reports import backlog
 from ..metrics import Metrics
-from . import discovery, queued, task_steps
+from . import discovery
 from .access.door import Door
 from .access.keyring import Keyring
 from .access.operators import require_operator
 from .access.performing import WatchfulPerformer
 from .access.permissions import as_admitted, route_refusal
 from .access.sessions import Sessions
-from .batch import write_batch
-from .identity import Caller, Identity, unauthenticated
-from .pacing import next_stage
-from .request import Request
+from .core.discretion import discreet
+from .core.identity import Caller, Identity, unauthenticated
+from .core.pacing import next_stage
+from .core.request import Request
+from .core.services import Services
 from .review.holding import held_if_needed
 from .routes import HANDLERS
-from .services import Services
-from .subjects.discretion import discreet
-from .task_polls import TaskPolls
-from .task_runner import TaskRunner
-from .write import write
+from .transfer.tasks import steps
+from .transfer.tasks.polls import TaskPolls
+from .transfer.tasks.runner import TaskRunner
+from .writing import queued
+from .writing.batch import write_batch
+from .writing.write import write
 
 _READY_WITHIN_SECONDS = 5
 
@@ -89,7 +91,7 @@ class Gateway:
         if endpoint is endpoints.WRITE_BATCH:
             return await write_batch(payload.items, partial(self._write_item, request))
         is_task = endpoint.can_be_task and payload.execution_mode == "async"
-        handler = task_steps.accept if is_task else HANDLERS[endpoint]
+        handler = steps.accept if is_task else HANDLERS[endpoint]
         return await self.performer.perform(request, lambda op: held_if_needed(op, handler, payload))
 
     async def call_task(

@@ -4,31 +4,32 @@ from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._backends import ADOPT, DOCTOR
 from memwarden.protocol._finding import FIND
 
-from . import audit, lifecycle
 from .access import routes as access
-from .adoption.adopting import adopt
-from .doctor.rounds import doctor
-from .explaining import routes as explaining
-from .exporting import export
-from .finding.find import find
-from .get import get
+from .core.operation import Handlers
+from .ending import lifecycle
+from .ending.purge import purge
+from .ending.retention import routes as retention
 from .history import routes as history
-from .importing import import_memories
-from .neighbors import neighbors
-from .operation import Handlers
-from .overview import routes as overview
-from .procedures import routes as procedures
-from .proof import routes as proof
-from .purge import purge
-from .retention import routes as retention
+from .oversight.audit import queries
+from .oversight.audit import routes as audit
+from .oversight.doctor.rounds import doctor
+from .oversight.explaining import routes as explaining
+from .oversight.overview import routes as overview
+from .reading.finding.find import find
+from .reading.get import get
+from .reading.graph.neighbors import neighbors
+from .reading.search import search
+from .reading.turns.searching import search_with_turns
 from .review import routes as review
-from .search import search
 from .subjects import routes as subjects
-from .tenants import list_tenants
 from .tending import routes as tending
-from .turns.searching import search_with_turns
-from .update import update
-from .write import write
+from .transfer.adoption.adopting import adopt
+from .transfer.exporting import export
+from .transfer.importing import import_memories
+from .transfer.tenants import list_tenants
+from .writing.procedures import routes as procedures
+from .writing.update import update
+from .writing.write import write
 
 HANDLERS: Handlers = {
     endpoints.WRITE: write,
@@ -39,8 +40,8 @@ HANDLERS: Handlers = {
     endpoints.REVOKE: lifecycle.revoke,
     endpoints.DELETE: lifecycle.delete,
     endpoints.PURGE: purge,
-    endpoints.AUDIT_QUERY: audit.query_audit,
-    endpoints.AUDIT_TAIL: audit.tail_audit,
+    endpoints.AUDIT_QUERY: queries.query_audit,
+    endpoints.AUDIT_TAIL: queries.tail_audit,
     endpoints.EXPORT: export,
     endpoints.SYNC: export,
     endpoints.IMPORT: import_memories,
@@ -55,7 +56,7 @@ HANDLERS: Handlers = {
     **review.HANDLERS,
     **history.HANDLERS,
     **subjects.HANDLERS,
-    **proof.HANDLERS,
+    **audit.HANDLERS,
     **retention.HANDLERS,
     **overview.HANDLERS,
     **tending.HANDLERS,

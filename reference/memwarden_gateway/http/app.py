@@ -17,8 +17,8 @@ from memwarden.protocol import TaskReply, WireModel
 from memwarden.protocol._endpoints import ENDPOINTS, TASK_ENDPOINTS
 
 from ..calling.headers import AS_AGENT_HEADER
+from ..governance.core.identity import UNKNOWN, Identity
 from ..governance.gateway import Gateway
-from ..governance.identity import UNKNOWN, Identity
 from . import dialect_route, mcp_route, replies
 from .admission import Admission
 from .browser_guard import browser_refusal

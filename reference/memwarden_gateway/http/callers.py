@@ -6,10 +6,10 @@ from starlette.types import Receive
 
 from memwarden import MGPError
 
-from ..bodies import body_of
+from ..governance.core.identity import Identity, unauthenticated
+from ..governance.core.performer import internal_error
 from ..governance.gateway import Gateway
-from ..governance.identity import Identity, unauthenticated
-from ..governance.performer import internal_error
+from ..request_bodies import body_of
 from ..settings import Settings
 from .requests import Headers, credential_of
 

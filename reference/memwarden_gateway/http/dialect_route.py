@@ -14,8 +14,8 @@ from memwarden import InvalidObjectError, MGPError
 
 from ..calling.in_process import InProcess
 from ..contract.problems import invalid
+from ..governance.core.identity import UNKNOWN, Identity
 from ..governance.gateway import Gateway
-from ..governance.identity import UNKNOWN, Identity
 from ..ids import new_request_id
 from . import replies
 from .callers import body_from, identify, told_to

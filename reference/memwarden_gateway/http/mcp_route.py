@@ -13,8 +13,8 @@ from memwarden import MGPError
 from ..calling.in_process import InProcess
 from ..calling.naming import Named
 from ..contract.density import check_density
+from ..governance.core.identity import UNKNOWN, Identity
 from ..governance.gateway import Gateway
-from ..governance.identity import UNKNOWN, Identity
 from ..ids import new_request_id
 from ..mcp_server.json_rpc import SERVER_ERROR, id_near_start
 from ..settings import Settings

@@ -14,7 +14,7 @@ from ..calling.headers import AGENT_HEADER, PROJECT_HEADER, SUBJECT_HEADER
 from ..calling.naming import Named
 from ..contract.density import check_density
 from ..contract.problems import invalid, over_limit
-from ..governance.identity import Identity
+from ..governance.core.identity import Identity
 from ..settings import Settings
 
 Headers: TypeAlias = dict[bytes, bytes]

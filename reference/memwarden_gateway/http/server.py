@@ -23,9 +23,9 @@ from ..assembly import open_gateway
 from ..clock import system_clock
 from ..contract.json_schemas import request_model
 from ..contract.validation import validator_of
+from ..governance.access.sign_in_links import LIFETIME_MINUTES, make_link
 from ..metrics import SHARED_FOLDER_VARIABLE
 from ..settings import Settings, SettingsError
-from ..sign_in_links import LIFETIME_MINUTES, make_link
 from .app import Application
 from .connection import Connection
 from .logs import configure_logging

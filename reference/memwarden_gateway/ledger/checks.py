@@ -7,9 +7,10 @@ from typing import Any, TypeAlias
 
 from memwarden_adapters.sql.session import Session
 
-from . import api_keys, catalog, shelved
-from .catalog import Entry
-from .shelved import Stamp
+from .access import api_keys
+from .memories import catalog, shelved
+from .memories.catalog import Entry
+from .memories.shelved import Stamp
 
 Check: TypeAlias = Callable[[Session], bool]
 _AllHold: TypeAlias = Callable[[Session, str, Collection[Any]], bool]

@@ -10,13 +10,13 @@ from memwarden import BackendError, InvalidObjectError
 from memwarden_adapters.sql.base import KeyTooLong, SqlDatabase
 from memwarden_adapters.sql.session import Session
 
-from .audit_log import Appender, Tagger
+from .audit.audit_log import Appender, Tagger
+from .audit.events import Event
+from .audit.sink import AuditSink
+from .audit.sink_copy import Appended, SinkCopy
 from .checks import Check, all_pass, passed_pools
-from .events import Event
 from .failures import ledger_error
 from .hashing import Hasher
-from .sink import AuditSink
-from .sink_copy import Appended, SinkCopy
 
 Step: TypeAlias = Callable[[Session, int], object]
 

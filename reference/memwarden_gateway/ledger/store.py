@@ -10,12 +10,12 @@ from memwarden_adapters.sql.session import Session
 
 from ..ids import new_key
 from . import meta
+from .audit.sink import AuditSink
 from .commits import Change, Committer
 from .failures import ledger_error
 from .hashing import Hasher
 from .migrations import migrate
 from .signing import SEED, Signer
-from .sink import AuditSink
 
 T = TypeVar("T")
 

@@ -112,7 +112,7 @@ class _Handlers:
                 except (MGPError, MCPError):
                     raise
                 except Exception as error:
-                    from ..governance.performer import internal_error
+                    from ..governance.core.performer import internal_error
 
                     # The package would log the exception's message, which may quote a memory.
                     raise internal_error(error) from None

@@ -75,7 +75,7 @@ async def _connected(client: AsyncMGPClient, whose: Whose, named: Named) -> Asyn
 async def _opened(settings: Settings, whose: Whose, named: Named) -> AsyncIterator[Memories]:
     from ..assembly import open_gateway
     from ..calling.in_process import InProcess
-    from ..governance.identity import DEFAULT_TENANT, Identity
+    from ..governance.core.identity import DEFAULT_TENANT, Identity
 
     async with open_gateway(settings) as gateway:
         yield InProcess(gateway, Identity("mcp-stdio", "agent"), named.tenant or DEFAULT_TENANT).memories(whose, named)

@@ -18,8 +18,8 @@ from starlette.types import ASGIApp, Lifespan, Receive, Scope, Send
 from memwarden import InvalidObjectError, PolicyContextBuilder
 from memwarden.bridge import Bridge, SpoolError
 
-from ..bodies import body_of
 from ..http.browser_guard import browser_refusal
+from ..request_bodies import body_of
 from ..settings import Settings
 
 HEADERS = {

@@ -9,7 +9,7 @@ from uuid import UUID
 import pytest
 from mcp import MCPError
 
-from memwarden_gateway.governance.tending.rounds import ConsolidationRounds
+from memwarden_gateway.governance.background.consolidation import ConsolidationRounds
 
 from ...mcp_server.clients import on_stdio, over_http, refusal
 

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from functools import partial
 
-from memwarden_gateway.ledger.verification import verify_postgres, verify_store
+from memwarden_gateway.ledger.verifying.verification import verify_postgres, verify_store
 
 from ...support import postgres
 

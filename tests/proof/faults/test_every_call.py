@@ -6,8 +6,9 @@ from functools import cache
 import pytest
 from structlog.testing import capture_logs
 
-from memwarden_gateway.governance import housekeeping, task_runner
+from memwarden_gateway.governance.background import housekeeping
 from memwarden_gateway.governance.subjects import erasing
+from memwarden_gateway.governance.transfer.tasks import runner
 
 from .injecting import AFTER, AFTER_FOR_GOOD, BEFORE, MANNERS
 from .scenarios import HER_TEXT, SCENARIOS
@@ -26,7 +27,7 @@ def _without_pauses(monkeypatch):
     # Its commit at start-up would race with the request's, and take its number.
     monkeypatch.setattr(housekeeping.Housekeeper, "_sweep_retries", _do_nothing)
     monkeypatch.setattr(erasing, "_SCRUB_SECONDS", 0.1)
-    monkeypatch.setattr(task_runner, "_LOOK_EVERY_SECONDS", 0.05)
+    monkeypatch.setattr(runner, "_LOOK_EVERY_SECONDS", 0.05)
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from memwarden import MGPError
 from memwarden_gateway.calling.in_process import InProcess
 from memwarden_gateway.calling.naming import Named
 from memwarden_gateway.dialects.amp.verbs import VERBS
-from memwarden_gateway.governance.identity import Identity
+from memwarden_gateway.governance.core.identity import Identity
 from memwarden_gateway.mcp_server.server import _run, load_tool_set
 
 from .damage import as_saved, garbled

@@ -20,9 +20,9 @@ from memwarden_gateway.dialects.ai_memory.entries import read_entry
 from memwarden_gateway.dialects.ai_memory.folder import CONFIG, SESSIONS, Folder, FolderError
 from memwarden_gateway.dialects.ai_memory.mapping import to_memory
 from memwarden_gateway.dialects.ai_memory.reading import detail_of, entry_lines
-from memwarden_gateway.governance.procedures.machine import follow, read_machine, state_of
+from memwarden_gateway.governance.writing.procedures.machine import follow, read_machine, state_of
 from memwarden_gateway.ledger import signing
-from memwarden_gateway.ledger.verification import Expected
+from memwarden_gateway.ledger.verifying.verification import Expected
 from memwarden_gateway.policy.cedar import CedarPolicy, InvalidPolicy
 from memwarden_gateway.settings import SettingsError, load_settings
 

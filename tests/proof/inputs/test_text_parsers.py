@@ -10,14 +10,15 @@ from hypothesis import strategies as st
 from memwarden_adapters.routing import handles
 from memwarden_adapters.sql.postgres.connecting import Unusable, parse_dsn
 from memwarden_adapters.text.analysis import Analyser
-from memwarden_gateway import sign_in_links, typed
+from memwarden_gateway import typed_input
 from memwarden_gateway.cli.formats import cells
 from memwarden_gateway.clock import SECOND, format_time, is_timestamp, parse_time
 from memwarden_gateway.dialects.amp.tools import DOTTED
-from memwarden_gateway.governance.recall.dates import Date, dates_in
-from memwarden_gateway.governance.screening.credentials import without_credentials
-from memwarden_gateway.governance.screening.instructions import has_planted_instruction
-from memwarden_gateway.governance.screening.personal import personal_data_in
+from memwarden_gateway.governance.access import sign_in_links
+from memwarden_gateway.governance.reading.ranking.dates import Date, dates_in
+from memwarden_gateway.governance.writing.screening.credentials import without_credentials
+from memwarden_gateway.governance.writing.screening.instructions import has_planted_instruction
+from memwarden_gateway.governance.writing.screening.personal import personal_data_in
 from memwarden_gateway.mcp_server.broken_frames import refusal_of
 from memwarden_gateway.settings.periods import parse_length, parse_rules
 from memwarden_gateway.sidecar.proxy.chat import Chat
@@ -41,7 +42,7 @@ def test_timestamps(fuzz):
     def _(moment):
         text, instant = moment.isoformat(), (moment - EPOCH) // timedelta(microseconds=1)
         assert is_timestamp(text) and parse_time(text) == parse_time(format_time(instant)) == instant
-        assert parse_time(typed.moment(text, NOW)) == parse_time(cells.moment(text, None)) == instant
+        assert parse_time(typed_input.moment(text, NOW)) == parse_time(cells.moment(text, None)) == instant
 
     @fuzz(garbled(*TIMES) | st.sampled_from(TIMES), examples=60)
     def _(text):
@@ -60,7 +61,7 @@ def test_times_and_periods_as_people_type_them(fuzz):
     @fuzz(garbled("2030-01-31", "2030-01-31T09:00+01:00", "90d", "2 h", "never"), examples=50)
     def _(text):
         try:
-            assert is_timestamp(typed.moment(text, NOW)), text
+            assert is_timestamp(typed_input.moment(text, NOW)), text
         except ValueError as error:
             assert str(error).startswith("takes a date")
 

@@ -10,7 +10,7 @@ from itertools import chain
 from memwarden import ConflictUnresolvedError, InvalidObjectError, MGPError
 from memwarden.protocol import Json
 
-from ...governance.extensions import CONFLICT_KEY
+from ...governance.content.extensions import CONFLICT_KEY
 from ..output import fail, progress
 from .ahead import one_ahead
 from .reading import Visitor, state_of

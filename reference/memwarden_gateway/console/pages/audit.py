@@ -12,10 +12,10 @@ from memwarden.protocol._audit import Verdict
 from memwarden.protocol._endpoints import AUDIT_TAIL
 from memwarden.protocol._proof import AUDIT_EXPORT
 
-from ... import handouts, typed
+from ... import export_files, typed_input
 from ...contract.problems import invalid
-from ...governance.audit import is_read_of_log
-from ..lasting import JSON_LINES, LARGEST_PAGE, pages, streamed, while_wanted
+from ...governance.oversight.audit.queries import is_read_of_log
+from ..long_replies import JSON_LINES, LARGEST_PAGE, pages, streamed, while_wanted
 from ..registry import Page
 from ..spreadsheet import BYTE_ORDER_MARK, csv_rows
 from ..visit import Visit
@@ -118,14 +118,16 @@ async def as_csv(visit: Visit) -> Response:
 @PAGE.get("/audit/events.jsonl")
 async def as_json_lines(visit: Visit) -> Response:
     found = pages(partial(visit.call, AUDIT_TAIL, **_filters(visit), after=0, limit=LARGEST_PAGE))
-    chunks = (handouts.audit_lines(page["entries"]) async for page in found)
+    chunks = (export_files.audit_lines(page["entries"]) async for page in found)
     return await streamed(visit, "audit-events.jsonl", JSON_LINES, b"", chunks)
 
 
 @PAGE.get("/audit/log.jsonl")
 async def with_hashes(visit: Visit) -> Response:
-    chunks = (handouts.audit_page(page) async for page in pages(partial(visit.call, AUDIT_EXPORT, limit=LARGEST_PAGE)))
-    return await streamed(visit, "audit-log.jsonl", JSON_LINES, handouts.audit_heading([visit.tenant]), chunks)
+    chunks = (
+        export_files.audit_page(page) async for page in pages(partial(visit.call, AUDIT_EXPORT, limit=LARGEST_PAGE))
+    )
+    return await streamed(visit, "audit-log.jsonl", JSON_LINES, export_files.audit_heading([visit.tenant]), chunks)
 
 
 def _filters(visit: Visit) -> Json:
@@ -135,7 +137,7 @@ def _filters(visit: Visit) -> Json:
         filters["subject"] = {"kind": given.get("kind", "user"), "id": given["subject"]}
     for name in given.keys() & {"since", "until"}:
         try:
-            filters[name] = typed.moment(given[name], visit.now)
+            filters[name] = typed_input.moment(given[name], visit.now)
         except ValueError as error:
             raise invalid(name.capitalize(), str(error)) from None
     return filters

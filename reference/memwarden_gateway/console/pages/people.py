@@ -14,10 +14,10 @@ from memwarden import MGPError
 from memwarden.protocol import Json
 from memwarden.protocol._subjects import ERASE_SUBJECT, EXPORT_SUBJECT, LIST_HOLDS, PLACE_HOLD, RELEASE_HOLD
 
-from ... import handouts
+from ... import export_files
 from ...contract.problems import invalid
-from ...governance.texts import prompt_text
-from ..lasting import JSON_LINES, LARGEST_PAGE, pages, streamed
+from ...governance.content.texts import prompt_text
+from ..long_replies import JSON_LINES, LARGEST_PAGE, pages, streamed
 from ..registry import Page
 from ..rendering import url
 from ..visit import Visit
@@ -60,8 +60,8 @@ async def show(visit: Visit) -> Response:
 async def export(visit: Visit) -> Response:
     subject = _subject(visit)
     found = pages(partial(visit.reveal, EXPORT_SUBJECT, subject=subject, limit=LARGEST_PAGE))
-    chunks = (handouts.subject_page(page) async for page in found)
-    return await streamed(visit, "subject-export.jsonl", JSON_LINES, handouts.subject_heading(subject), chunks)
+    chunks = (export_files.subject_page(page) async for page in found)
+    return await streamed(visit, "subject-export.jsonl", JSON_LINES, export_files.subject_heading(subject), chunks)
 
 
 @PAGE.post("/people/hold")
@@ -106,7 +106,7 @@ async def receipt(visit: Visit) -> Response:
         name = f"erasure-receipt-{signed['document']['audit_event']['sequence']:d}.json"
     except (ValueError, TypeError, KeyError, RecursionError):
         raise invalid("receipt", "is not the receipt of an erasure") from None
-    return visit.download(handouts.receipt_file(signed), name, "application/json")
+    return visit.download(export_files.receipt_file(signed), name, "application/json")
 
 
 async def _person(visit: Visit, said: str | None = None) -> Response:

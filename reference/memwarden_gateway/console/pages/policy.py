@@ -11,7 +11,7 @@ from memwarden.protocol._explaining import EXPLAIN, POLICY_STATUS, Finding, Memo
 
 from ...contract.problems import invalid
 from ...policy.hook import EMBED_REMOTELY, TENANT_QUESTIONS
-from ...typed import usual_action
+from ...typed_input import usual_action
 from ..registry import Page
 from ..visit import Visit
 

@@ -8,7 +8,7 @@ from memwarden import MGPError
 from memwarden.protocol import Json
 from memwarden.protocol._review import APPROVE, GET, LIST, REJECT, ReviewStatus
 
-from ... import typed
+from ... import typed_input
 from ...contract.problems import invalid
 from ..registry import Page
 from ..rendering import pretty_json, url
@@ -129,7 +129,7 @@ def _patch(visit: Visit) -> Json | None:
     statement = visit.form.get("statement")
     is_edited = statement != visit.form.get("proposed_statement")
     try:
-        return typed.edits(visit.form.get("patch", "").strip(), statement if is_edited else None)
+        return typed_input.edits(visit.form.get("patch", "").strip(), statement if is_edited else None)
     except ValueError as error:
         raise invalid("Other edits", str(error)) from None
 

@@ -8,7 +8,7 @@ from memwarden.protocol import Json
 from memwarden.protocol._endpoints import PURGE, UPDATE
 from memwarden.protocol._tending import CONSOLIDATE, PIN
 
-from ...governance.extensions import DEDUPE_KEY
+from ...governance.content.extensions import DEDUPE_KEY
 from .. import purging
 from ..views import redaction_of, review_of
 from .encoding import dedupe_key

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from memwarden import MGPError
 from memwarden.protocol import Json
 
-from ...governance.extensions import DEDUPE_KEY
-from ...governance.screening.credentials import may_hold_credential, without_credentials
+from ...governance.content.extensions import DEDUPE_KEY
+from ...governance.writing.screening.credentials import may_hold_credential, without_credentials
 from ..views import review_of
 from .errors import code_of
 from .finding import link_parents, with_memory_ids

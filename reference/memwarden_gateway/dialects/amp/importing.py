@@ -11,7 +11,7 @@ from memwarden.protocol import Json
 from memwarden.protocol._endpoints import IMPORT
 
 from ...contract.problems import invalid
-from ...governance.extensions import PINNED
+from ...governance.content.extensions import PINNED
 from ..views import review_of
 from .changing import require_whole
 from .errors import OF_THE_CONNECTION, code_of

@@ -9,7 +9,7 @@ from memwarden._requests import without_none
 from memwarden.protocol import Json
 
 from ...clock import format_time
-from ...governance.extensions import ALWAYS_PROMOTE, TIER
+from ...governance.content.extensions import ALWAYS_PROMOTE, TIER
 from ..views import object_under, redaction_of
 
 SOURCE = "amp-memory"

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from memwarden.protocol import Json, Memory
 
-from ...governance.edges import entities_named, entities_of, pointers_of
+from ...governance.content.edges import entities_named, entities_of, pointers_of
 from ..selections import field_test
 from .agent import Agent
 from .records import metadata_of

@@ -10,8 +10,8 @@ from memwarden.protocol import Json, _history
 from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._endpoint import Endpoint
 
-from ...governance.screening.instructions import has_planted_instruction
-from ...governance.texts import searchable_text
+from ...governance.content.texts import searchable_text
+from ...governance.writing.screening.instructions import has_planted_instruction
 from ..pages import pages
 from .agent import Agent
 from .outcomes import Outcomes

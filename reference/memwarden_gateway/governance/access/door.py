@@ -5,11 +5,12 @@ from functools import partial
 
 from memwarden import MGPError
 
-from ...ledger import api_keys, audit_log
-from ..identity import NOBODY, Caller, Identity, no_context
-from ..performer import Performer
-from ..request import Request
-from ..services import Services
+from ...ledger.access import api_keys
+from ...ledger.audit import audit_log
+from ..core.identity import NOBODY, Caller, Identity, no_context
+from ..core.performer import Performer
+from ..core.request import Request
+from ..core.services import Services
 from .limits import Allowances, limit_of, rate_limited
 
 

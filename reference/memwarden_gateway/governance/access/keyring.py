@@ -7,14 +7,14 @@ from functools import partial
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from ... import sign_in_links
 from ...clock import Clock
-from ...ledger import api_keys
-from ...ledger.api_keys import KeyRow
+from ...ledger.access import api_keys
+from ...ledger.access.api_keys import KeyRow
 from ...ledger.hashing import Hasher
 from ...ledger.store import Ledger
 from ...settings import Settings
-from ..identity import ADMIN, ANONYMOUS, SECRET_PREFIX, UNKNOWN, Identity
+from ..core.identity import ADMIN, ANONYMOUS, SECRET_PREFIX, UNKNOWN, Identity
+from . import sign_in_links
 
 if TYPE_CHECKING:
     from .oidc import TokenReader

@@ -18,13 +18,13 @@ from memwarden.protocol._access import (
 
 from ...clock import format_time, parse_optional_time
 from ...contract.problems import invalid
-from ...ledger import api_keys
-from ...ledger.api_keys import KeyRow
-from .. import reach
-from ..identity import KEY_ID_PREFIX, SECRET_PREFIX
-from ..operation import Operation
-from ..refusals import conflict
-from ..tokens import make_token, read_token
+from ...ledger.access import api_keys
+from ...ledger.access.api_keys import KeyRow
+from ..core import reach
+from ..core.identity import KEY_ID_PREFIX, SECRET_PREFIX
+from ..core.operation import Operation
+from ..core.refusals import conflict
+from ..core.tokens import make_token, read_token
 from .limits import limit_of
 
 _DEFAULT_LIMIT = 100

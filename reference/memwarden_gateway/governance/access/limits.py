@@ -7,7 +7,7 @@ from memwarden import PolicyDeniedError
 
 from ...clock import SECOND, Clock
 from ...settings import Settings
-from ..identity import ADMIN, Identity
+from ..core.identity import ADMIN, Identity
 
 _MINUTE = 60 * SECOND
 _MOST_NAMES = 100_000

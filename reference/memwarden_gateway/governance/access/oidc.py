@@ -16,7 +16,7 @@ from ...clock import SECOND, Clock
 from ...ledger.hashing import Hasher
 from ...policy import Role
 from ...settings import Settings, is_loopback
-from ..identity import UNKNOWN, Identity
+from ..core.identity import UNKNOWN, Identity
 from .issuer import IssuerKeys
 
 _ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")

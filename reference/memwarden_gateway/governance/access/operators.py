@@ -4,7 +4,7 @@ import hmac
 
 from memwarden import PolicyDeniedError
 
-from ..identity import ADMIN, ANONYMOUS, unauthenticated
+from ..core.identity import ADMIN, ANONYMOUS, unauthenticated
 from .keyring import Keyring
 
 

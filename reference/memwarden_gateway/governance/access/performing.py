@@ -4,14 +4,14 @@ from functools import partial
 
 from memwarden import MGPError
 
-from ...ledger import api_keys
+from ...ledger.access import api_keys
 from ...ledger.checks import key_working
 from ...metrics import Metrics
-from ..identity import LAPSED_KEY, NOBODY, no_context, unauthenticated
-from ..operation import Operation
-from ..performer import Performer, T, Work
-from ..request import Request
-from ..services import Services
+from ..core.identity import LAPSED_KEY, NOBODY, no_context, unauthenticated
+from ..core.operation import Operation
+from ..core.performer import Performer, T, Work
+from ..core.request import Request
+from ..core.services import Services
 
 
 class WatchfulPerformer(Performer):

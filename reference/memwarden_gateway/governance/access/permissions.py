@@ -8,7 +8,7 @@ from memwarden.protocol import Subject, WireModel
 from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._endpoint import Endpoint, Role
 
-from ..identity import Identity
+from ..core.identity import Identity
 
 _AUDIT_READS = (endpoints.AUDIT_QUERY, endpoints.AUDIT_TAIL)
 # A backend's account, like the store, is no one tenant's.

@@ -2,7 +2,7 @@
 
 from memwarden.protocol import _access
 
-from ..operation import Handlers
+from ..core.operation import Handlers
 from . import keys
 
 HANDLERS: Handlers = {

@@ -11,16 +11,16 @@ from memwarden.protocol import PolicyContext, Subject, WireModel
 from memwarden.protocol._endpoint import Endpoint
 from memwarden.protocol._envelope import Action
 
-from ... import sign_in_links
 from ...clock import SECOND
 from ...ids import new_key
-from ...ledger import sign_ins
-from ...ledger.sign_ins import SignIn
-from ..identity import ADMIN, DEFAULT_TENANT, UNKNOWN, Caller, Identity, unauthenticated
-from ..operation import Operation
-from ..performer import Performer
-from ..request import Request
-from ..services import Services
+from ...ledger.access import sign_ins
+from ...ledger.access.sign_ins import SignIn
+from ..core.identity import ADMIN, DEFAULT_TENANT, UNKNOWN, Caller, Identity, unauthenticated
+from ..core.operation import Operation
+from ..core.performer import Performer
+from ..core.request import Request
+from ..core.services import Services
+from . import sign_in_links
 from .door import Door
 from .keyring import Keyring
 

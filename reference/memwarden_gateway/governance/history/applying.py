@@ -2,12 +2,12 @@
 
 from memwarden import MGPError
 
-from ...ledger.quarantine import Item
-from ..lifecycle import advance
-from ..operation import Operation
-from ..refusals import can_end, conflict
-from ..saving import save
-from ..versions import Version, move_to_holding
+from ...ledger.memories.quarantine import Item
+from ..core.operation import Operation
+from ..core.refusals import can_end, conflict
+from ..ending.lifecycle import advance
+from ..writing.saving import save
+from ..writing.versions import Version, move_to_holding
 from .planning import skipped
 from .restoring import as_next_version, bring_back, earlier_version, has_lapsed, rivals_of
 from .steps import Batch

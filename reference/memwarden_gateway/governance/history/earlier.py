@@ -5,12 +5,12 @@ from functools import partial
 
 from memwarden.protocol import AccessDecision, Memory
 
-from ...ledger import provenance, quarantine
-from ...ledger.catalog import Entry
-from ...ledger.provenance import Stamp
+from ...ledger.memories import provenance, quarantine
+from ...ledger.memories.catalog import Entry
+from ...ledger.memories.provenance import Stamp
 from ...policy.hook import denial
-from .. import reach
-from ..operation import Operation
+from ..core import reach
+from ..core.operation import Operation
 
 
 async def load_versions(op: Operation, entry: Entry, stamps: Collection[Stamp]) -> dict[int, Memory]:

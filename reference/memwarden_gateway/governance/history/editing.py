@@ -4,11 +4,11 @@ from memwarden import PolicyDeniedError
 from memwarden.protocol._history import EditPayload, EditResult
 
 from ...contract.problems import invalid
-from ..operation import Operation
-from ..procedures.checking import check_patched, is_shown_raw
-from ..refusals import conflict
-from ..replay import canonical_json
-from ..update import open_to_update, patched, save_update
+from ..core.operation import Operation
+from ..core.refusals import conflict
+from ..core.replay import canonical_json
+from ..writing.procedures.checking import check_patched, is_shown_raw
+from ..writing.update import open_to_update, patched, save_update
 
 
 async def edit(op: Operation, payload: EditPayload) -> EditResult:

@@ -10,9 +10,9 @@ from memwarden.protocol import AuditEntry, Subject
 from memwarden.protocol._history import Exposure
 
 from ...clock import format_time, parse_time
-from ...ledger import mentions
-from ...ledger.quarantine import PURGED, Item
-from ..operation import Operation
+from ...ledger.audit import mentions
+from ...ledger.memories.quarantine import PURGED, Item
+from ..core.operation import Operation
 from .paging import in_batches
 from .tracing import stamps_of
 

@@ -6,11 +6,11 @@ from typing import Literal
 
 from memwarden.protocol._history import LineageLink, LineagePage, LineageQuery
 
-from ...ledger import provenance
-from ...ledger.catalog import Entry
-from .. import reach
-from ..operation import Operation
-from ..tokens import make_token
+from ...ledger.memories import provenance
+from ...ledger.memories.catalog import Entry
+from ..core import reach
+from ..core.operation import Operation
+from ..core.tokens import make_token
 from .listing import readable_entry
 from .paging import in_batches, page_size, position
 

@@ -7,12 +7,12 @@ from memwarden.protocol import AccessDecision, Memory, ReturnMode
 from memwarden.protocol._history import HistoryPage, HistoryQuery, MemoryVersion
 
 from ...clock import format_time
-from ...ledger.catalog import Entry
-from ...ledger.provenance import Stamp
-from .. import reach
-from ..operation import Operation
-from ..stored_form import encode
-from ..tokens import make_token
+from ...ledger.memories.catalog import Entry
+from ...ledger.memories.provenance import Stamp
+from ..content.stored_form import encode
+from ..core import reach
+from ..core.operation import Operation
+from ..core.tokens import make_token
 from .earlier import as_labelled, load_versions, quarantined_versions, stamps_before, view_of_version
 from .paging import page_size, position
 

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Iterable
 from itertools import islice
 from typing import TypeVar
 
-from ..operation import Operation
-from ..tokens import read_token
+from ..core.operation import Operation
+from ..core.tokens import read_token
 
 T = TypeVar("T")
 

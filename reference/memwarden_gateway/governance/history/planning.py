@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from ...ledger import provenance, quarantine
-from ...ledger.catalog import Entry
-from ...ledger.provenance import Criteria
-from ...ledger.quarantine import Item
-from ..operation import Operation
+from ...ledger.memories import provenance, quarantine
+from ...ledger.memories.catalog import Entry
+from ...ledger.memories.provenance import Criteria
+from ...ledger.memories.quarantine import Item
+from ..core.operation import Operation
 from .paging import in_batches
 from .restoring import has_lapsed
 from .tracing import Taint, trace

@@ -11,12 +11,13 @@ from memwarden_adapters.sql.session import Session
 
 from ...clock import format_time, parse_optional_time
 from ...contract.problems import invalid
-from ...ledger import mentions, quarantine
-from ...ledger.provenance import Criteria
-from ...ledger.quarantine import Item, Recovery
-from ..operation import Operation
-from ..refusals import conflict
-from ..tokens import make_token
+from ...ledger.audit import mentions
+from ...ledger.memories import quarantine
+from ...ledger.memories.provenance import Criteria
+from ...ledger.memories.quarantine import Item, Recovery
+from ..core.operation import Operation
+from ..core.refusals import conflict
+from ..core.tokens import make_token
 from .applying import apply_item
 from .exposure import shown_to
 from .paging import in_batches, page_size, position

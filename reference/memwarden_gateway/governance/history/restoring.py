@@ -8,19 +8,19 @@ from memwarden.protocol import Memory
 from memwarden.protocol._history import ReinstatePayload, RestoredView, RollbackPayload
 from memwarden_adapters.router import HOLDING
 
-from ...ledger import quarantine
-from ...ledger.catalog import Entry
-from .. import reach
-from ..conflicts import are_rivals, supersede
-from ..content import damaged
-from ..describing import Origin, describe
-from ..operation import Operation
-from ..refusals import conflict, require_active
-from ..replay import first_answer, remember_answer, retry_key
-from ..saving import require_allowed, save
-from ..screening import screen
-from ..stored_form import encode
-from ..versions import Version, next_updated_at
+from ...ledger.memories import quarantine
+from ...ledger.memories.catalog import Entry
+from ..content.store import damaged
+from ..content.stored_form import encode
+from ..core import reach
+from ..core.describing import Origin, describe
+from ..core.operation import Operation
+from ..core.refusals import conflict, require_active
+from ..core.replay import first_answer, remember_answer, retry_key
+from ..writing.conflicts import are_rivals, supersede
+from ..writing.saving import require_allowed, save
+from ..writing.screening import screen
+from ..writing.versions import Version, next_updated_at
 from .earlier import as_labelled, load_versions, quarantined_versions, stamps_before, view_of_version
 
 

@@ -2,7 +2,7 @@
 
 from memwarden.protocol import _history as endpoints
 
-from ..operation import Handlers
+from ..core.operation import Handlers
 from .editing import edit
 from .lineage import lineage
 from .listing import history

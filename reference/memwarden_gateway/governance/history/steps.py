@@ -7,11 +7,11 @@ from typing import TypeAlias
 from memwarden.protocol import Memory
 from memwarden_adapters.sql.session import Session
 
-from ...ledger import quarantine
-from ...ledger.catalog import Entry
-from ...ledger.quarantine import Item
-from ..operation import Operation
-from ..performer import Performer, Work
+from ...ledger.memories import quarantine
+from ...ledger.memories.catalog import Entry
+from ...ledger.memories.quarantine import Item
+from ..core.operation import Operation
+from ..core.performer import Performer, Work
 
 _ITEMS_A_COMMIT = 100
 _BYTES_A_COMMIT = 4 * 2**20

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
-from ...ledger import provenance
-from ...ledger.catalog import Entry
-from ...ledger.provenance import Criteria, Stamp
-from ..operation import Operation
-from ..replay import canonical_json
+from ...ledger.memories import provenance
+from ...ledger.memories.catalog import Entry
+from ...ledger.memories.provenance import Criteria, Stamp
+from ..core.operation import Operation
+from ..core.replay import canonical_json
 from .earlier import load_versions
 from .paging import in_batches
 

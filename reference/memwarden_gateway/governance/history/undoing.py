@@ -5,13 +5,14 @@ from functools import partial
 from memwarden import MGPError
 from memwarden.protocol._history import NotRestored, UndoRecoveryPayload, UndoRecoveryResult
 
-from ...ledger import mentions, quarantine
-from ...ledger.catalog import Entry
-from ...ledger.quarantine import PURGED, RESTORED, Item
-from ..conflicts import supersede
-from ..operation import Operation
-from ..refusals import can_end
-from ..versions import Version
+from ...ledger.audit import mentions
+from ...ledger.memories import quarantine
+from ...ledger.memories.catalog import Entry
+from ...ledger.memories.quarantine import PURGED, RESTORED, Item
+from ..core.operation import Operation
+from ..core.refusals import can_end
+from ..writing.conflicts import supersede
+from ..writing.versions import Version
 from .applying import save_again
 from .paging import in_batches
 from .recovering import existing_recovery, items_of, set_status

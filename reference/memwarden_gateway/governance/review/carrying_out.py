@@ -4,19 +4,19 @@ from functools import partial
 
 from memwarden.protocol import Memory
 
-from ...ledger import api_keys
-from ...ledger.reviews import ReviewRow
-from .. import reach
-from ..describing import describe
-from ..identity import Caller, Identity
-from ..operation import Operation, RetryKey
-from ..refusals import conflict, require_active
-from ..replay import remember_answer
-from ..request import Request
-from ..saving import SENSITIVITY_RANK, require_allowed, save
-from ..screening import screen
-from ..versions import Version, next_updated_at
-from .held import context_of
+from ...ledger.access import api_keys
+from ...ledger.work.reviews import ReviewRow
+from ..core import reach
+from ..core.describing import describe
+from ..core.identity import Caller, Identity
+from ..core.operation import Operation, RetryKey
+from ..core.refusals import conflict, require_active
+from ..core.replay import remember_answer
+from ..core.request import Request
+from ..waiting.held import context_of
+from ..writing.saving import SENSITIVITY_RANK, require_allowed, save
+from ..writing.screening import screen
+from ..writing.versions import Version, next_updated_at
 from .holdable import BY_NAME, HOLDABLE, base_of, touched
 
 

@@ -16,19 +16,19 @@ from memwarden.protocol._review import (
 )
 
 from ...contract.problems import invalid
-from ...ledger import reviews
-from ...ledger.catalog import Entry
-from ...ledger.reviews import ReviewRow
-from .. import reach
-from ..operation import Operation
-from ..procedures.machine import FIELD, fsm_of, read_machine
-from ..refusals import conflict
-from ..screening.credentials import without_credentials
-from ..tokens import make_token, read_token
-from ..update import patched
+from ...ledger.memories.catalog import Entry
+from ...ledger.work import reviews
+from ...ledger.work.reviews import ReviewRow
+from ..core import reach
+from ..core.operation import Operation
+from ..core.refusals import conflict
+from ..core.tokens import make_token, read_token
+from ..waiting.held import HeldRequests, labels_of, screened_in, shown, summary_of
+from ..writing.procedures.machine import FIELD, fsm_of, read_machine
+from ..writing.screening.credentials import without_credentials
+from ..writing.update import patched
 from .carrying_out import carry_out, rehearse, request_of
 from .differences import differences
-from .held import HeldRequests, labels_of, screened_in, shown, summary_of
 
 _DEFAULT_LIMIT = 50
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memwarden.protocol import Json, Memory
 from memwarden.protocol._review import FieldChange
 
-from ..replay import canonical_json
+from ..core.replay import canonical_json
 
 _SET_BY_THE_GATEWAY = ("updated_at", "backend_ref.tenant_id", "backend_ref.adapter")
 

@@ -6,13 +6,13 @@ from typing import Any
 from memwarden.protocol import _endpoints as endpoints
 from memwarden.protocol._endpoint import Endpoint
 
-from ...ledger import catalog
-from ...ledger.catalog import HashColumn
-from .. import lifecycle
-from ..operation import Handlers, Operation
-from ..purge import purge
-from ..update import update
-from ..write import write
+from ...ledger.memories import catalog
+from ...ledger.memories.catalog import HashColumn
+from ..core.operation import Handlers, Operation
+from ..ending import lifecycle
+from ..ending.purge import purge
+from ..writing.update import update
+from ..writing.write import write
 
 HOLDABLE: Handlers = {
     endpoints.WRITE: write,

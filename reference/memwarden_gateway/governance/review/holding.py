@@ -17,17 +17,17 @@ from memwarden.protocol._tending import PIN
 
 from ...contract.validation import conform
 from ...ids import new_key
-from ...ledger import reviews
-from ...ledger.reviews import ReviewRow
+from ...ledger.work import reviews
+from ...ledger.work.reviews import ReviewRow
 from ...policy.hook import denial
-from .. import reach
-from ..extensions import REVIEW_ID
-from ..identity import Caller
-from ..incoming import merge_hint_of
-from ..operation import REVIEW_REQUIRED, Hold, Operation
-from ..refusals import conflict
-from ..replay import canonical_json
-from .held import HeldRequests, labels_of, screened_in, summary_of
+from ..content.extensions import REVIEW_ID
+from ..core import reach
+from ..core.identity import Caller
+from ..core.operation import REVIEW_REQUIRED, Hold, Operation
+from ..core.refusals import conflict
+from ..core.replay import canonical_json
+from ..waiting.held import HeldRequests, labels_of, screened_in, summary_of
+from ..writing.incoming import merge_hint_of
 from .holdable import BY_NAME, HOLDABLE, base_of, touched
 
 T = TypeVar("T")

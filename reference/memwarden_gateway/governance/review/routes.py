@@ -2,7 +2,7 @@
 
 from memwarden.protocol import _review
 
-from ..operation import Handlers
+from ..core.operation import Handlers
 from .deciding import approve, get_review, list_reviews, reject
 from .holding import submit
 

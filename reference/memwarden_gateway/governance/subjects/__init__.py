@@ -1,1 +1,1 @@
-"""All that is held on a person: access, erasure and legal holds."""
+"""All that is held on a person: access and erasure."""

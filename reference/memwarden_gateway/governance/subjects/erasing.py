@@ -9,16 +9,17 @@ from functools import partial
 from memwarden.protocol._subjects import ErasureRequest, ErasureResult
 from memwarden_adapters.sql.session import Session
 
-from ...ledger import audit_log, burial, erasures
-from ...ledger.blanking import Eraser
+from ...ledger.audit import audit_log
+from ...ledger.audit.naming import Name
 from ...ledger.commits import HEAVY, Change, Stale
-from ...ledger.erasures import Erasure
-from ...ledger.legal_holds import HoldRow
-from ...ledger.naming import Name
-from ..operation import Operation
-from .discretion import speak_of
+from ...ledger.erasure import burial, erasures
+from ...ledger.erasure.blanking import Eraser
+from ...ledger.erasure.erasures import Erasure
+from ...ledger.erasure.legal_holds import HoldRow
+from ..core.discretion import speak_of
+from ..core.operation import Operation
+from ..ending.holds import under_hold
 from .finishing import LEASE, Work, added, finish
-from .holding import under_hold
 from .holdings import Holdings
 from .receipts import counts_of, report
 

@@ -17,19 +17,22 @@ from memwarden_adapters.router import HOLDING
 from memwarden_adapters.sql.session import Session
 
 from ...clock import format_time
-from ...ledger import audit_log, catalog, mentions, reviews, subject_rows
+from ...ledger.audit import audit_log, mentions
+from ...ledger.audit.naming import Name
 from ...ledger.commits import Stale
-from ...ledger.naming import Name
-from ..content import damaged
-from ..describing import Origin, describe
+from ...ledger.erasure import subject_rows
+from ...ledger.memories import catalog
+from ...ledger.work import reviews
+from ..content.store import damaged
+from ..content.stored_form import decode
+from ..core.describing import Origin, describe
+from ..core.discretion import speak_of
+from ..core.operation import Operation
+from ..core.tokens import place_in, token_at
 from ..history.earlier import as_labelled, load_versions, view_of_version
-from ..import_queue import ImportQueue
-from ..operation import Operation
-from ..placeholders import for_damaged
-from ..review.held import HeldRequests, shown, summary_of
-from ..stored_form import decode
-from ..tokens import place_in, token_at
-from .discretion import speak_of
+from ..transfer.placeholders import for_damaged
+from ..waiting.held import HeldRequests, shown, summary_of
+from ..waiting.import_queue import ImportQueue
 
 # Given the position after which to go on, or None, it adds to the page. It returns the next position if it has more.
 Section: TypeAlias = Callable[[Any], Awaitable[Any]]

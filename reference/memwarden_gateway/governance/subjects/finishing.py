@@ -14,14 +14,15 @@ from memwarden_adapters.sql.session import Session
 
 from ...clock import SECOND
 from ...ids import new_key
-from ...ledger import blanking, burial, erasures, owed, subject_rows
-from ...ledger.blanking import Eraser
+from ...ledger.audit.events import BLANKED, Event
+from ...ledger.audit.naming import Name
 from ...ledger.commits import HEAVY, Change, Stale
-from ...ledger.erasures import Erasure
-from ...ledger.events import BLANKED, Event
-from ...ledger.naming import Name
-from ..debts import owe_scrub
-from ..services import Services
+from ...ledger.erasure import blanking, burial, erasures, subject_rows
+from ...ledger.erasure.blanking import Eraser
+from ...ledger.erasure.erasures import Erasure
+from ...ledger.work import owed
+from ..content.debts import owe_scrub
+from ..core.services import Services
 
 LEASE = 3 * SECOND
 _AT_A_TIME = 1000

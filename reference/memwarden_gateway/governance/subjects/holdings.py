@@ -8,21 +8,23 @@ from pydantic_core import from_json
 from memwarden_adapters.sql.session import Row, Session
 
 from ...ids import new_key
-from ...ledger import adoptions, burial, catalog, legal_holds, owed, reviews, subject_rows, tasks
-from ...ledger.legal_holds import HoldRow
-from ...ledger.naming import Name
-from ...ledger.owed import Debt
-from ...ledger.reviews import ReviewRow
-from ...ledger.subject_rows import Doomed
-from ...ledger.tasks import Item, TaskRow
-from .. import reach
-from ..debts import REMOVAL_RETRY
-from ..import_queue import ImportQueue
-from ..pending import home_of
-from ..review.held import HeldRequests
-from ..services import Services
-from ..texts import strings_in
-from .holding import covers_of
+from ...ledger.audit.naming import Name
+from ...ledger.erasure import burial, legal_holds, subject_rows
+from ...ledger.erasure.legal_holds import HoldRow
+from ...ledger.erasure.subject_rows import Doomed
+from ...ledger.memories import adoptions, catalog
+from ...ledger.work import owed, reviews, tasks
+from ...ledger.work.owed import Debt
+from ...ledger.work.reviews import ReviewRow
+from ...ledger.work.tasks import Item, TaskRow
+from ..content.debts import REMOVAL_RETRY
+from ..content.pending import home_of
+from ..content.texts import strings_in
+from ..core import reach
+from ..core.services import Services
+from ..ending.holds import covers_of
+from ..waiting.held import HeldRequests
+from ..waiting.import_queue import ImportQueue
 
 
 class Holdings:

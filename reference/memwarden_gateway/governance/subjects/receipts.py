@@ -19,10 +19,13 @@ from memwarden_adapters.router import HOLDING
 from memwarden_adapters.sql.session import Session
 
 from ...clock import format_time
-from ...ledger import erasures, feed, meta, owed, placements
-from ...ledger.erasures import Erasure
-from ...ledger.naming import Name
-from ..services import Services
+from ...ledger import meta
+from ...ledger.audit.naming import Name
+from ...ledger.erasure import erasures
+from ...ledger.erasure.erasures import Erasure
+from ...ledger.memories import feed
+from ...ledger.work import owed, placements
+from ..core.services import Services
 
 _NOT_OURS = "The backend's own files, logs and backups are not ours to clear."
 _NOT_ADOPTED = "Records that other programs wrote to the backend {}, and that were not adopted"

@@ -12,17 +12,17 @@ from memwarden.protocol._finding import Selection
 from memwarden.protocol._tending import LeftAlone
 
 from ...contract.problems import invalid
-from ...ledger import api_keys
-from ...ledger.catalog import Entry
+from ...ledger.access import api_keys
 from ...ledger.commits import Stale
-from .. import reach
-from ..finding.selecting import selected
-from ..identity import LAPSED_KEY, Caller, unauthenticated
-from ..operation import Operation
-from ..performer import Performer, Withdrawn
-from ..refusals import conflict
-from ..request import Request
-from ..services import Services
+from ...ledger.memories.catalog import Entry
+from ..core import reach
+from ..core.identity import LAPSED_KEY, Caller, unauthenticated
+from ..core.operation import Operation
+from ..core.performer import Performer, Withdrawn
+from ..core.refusals import conflict
+from ..core.request import Request
+from ..core.services import Services
+from ..reading.finding.selecting import selected
 
 T = TypeVar("T")
 Place: TypeAlias = tuple[int, str]

@@ -10,17 +10,17 @@ from memwarden.protocol._tending import ConsolidatePayload, ConsolidateResult
 
 from ...clock import SECOND
 from ...contract.problems import invalid
-from ...ledger import recalls
-from ...ledger.catalog import Entry
+from ...ledger.memories import recalls
+from ...ledger.memories.catalog import Entry
 from ...settings.periods import parse_length
-from ..extensions import ALWAYS_PROMOTE, FLAGGED, IMPORTANCE, TIER
-from ..lifecycle import advance, require_endable
-from ..operation import Operation
-from ..saving import require_allowed
-from ..services import Services
-from ..stored_form import decode
-from ..update import apply_patch
-from ..versions import Version
+from ..content.extensions import ALWAYS_PROMOTE, FLAGGED, IMPORTANCE, TIER
+from ..content.stored_form import decode
+from ..core.operation import Operation
+from ..core.services import Services
+from ..ending.lifecycle import advance, require_endable
+from ..writing.saving import require_allowed
+from ..writing.update import apply_patch
+from ..writing.versions import Version
 from .bulk import DEFAULT_LIMIT, OneByOne, Scan, Unchanged, requests_of, side_by_side, unpinned
 from .duplicates import keeper_of
 from .folding import retire

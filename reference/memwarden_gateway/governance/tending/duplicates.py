@@ -5,11 +5,11 @@ from functools import partial
 
 from memwarden.protocol import Memory
 
-from ...ledger import marks
-from ...ledger.catalog import Entry
-from ..operation import Operation
-from ..replay import canonical_json
-from ..versions import Version
+from ...ledger.memories import marks
+from ...ledger.memories.catalog import Entry
+from ..core.operation import Operation
+from ..core.replay import canonical_json
+from ..writing.versions import Version
 
 
 async def keeper_of(op: Operation, duplicate: Version, waiting: Container[str]) -> Entry | None:

@@ -6,11 +6,11 @@ from memwarden.protocol._finding import Selection
 from memwarden.protocol._tending import ExpireMatchingPayload, ExpireMatchingResult
 
 from ...contract.problems import invalid
-from ...ledger.catalog import Entry
-from ..lifecycle import advance, require_endable
-from ..operation import Operation
-from ..replay import canonical_json
-from ..tokens import make_token, read_token
+from ...ledger.memories.catalog import Entry
+from ..core.operation import Operation
+from ..core.replay import canonical_json
+from ..core.tokens import make_token, read_token
+from ..ending.lifecycle import advance, require_endable
 from .bulk import DEFAULT_LIMIT, OneByOne, Place, Scan, Unchanged, requests_of, side_by_side, unpinned
 
 _NOT_RULES = ("across", "states", "is_pinned")

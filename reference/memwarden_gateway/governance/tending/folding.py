@@ -8,21 +8,21 @@ from memwarden.protocol._tending import MergePayload, MergeResult
 
 from ...contract.problems import invalid, over_limit
 from ...contract.validation import conform
-from ...ledger import marks
-from ...ledger.catalog import Entry
-from .. import reach
-from ..conflicts import confidence_of
-from ..extensions import PINNED, TIER
-from ..lifecycle import advance, require_endable
-from ..merging import deep_merge
-from ..operation import Operation
-from ..procedures.machine import fsm_of
-from ..refusals import conflict, require_active
-from ..replay import first_answer, remember_answer, retry_key
-from ..saving import SENSITIVITY_RANK
-from ..update import open_to_update, save_update
-from ..versions import Version
-from ..zones import require_same_routing, zone_of
+from ...ledger.memories import marks
+from ...ledger.memories.catalog import Entry
+from ..content.extensions import PINNED, TIER
+from ..content.zones import require_same_routing, zone_of
+from ..core import reach
+from ..core.operation import Operation
+from ..core.refusals import conflict, require_active
+from ..core.replay import first_answer, remember_answer, retry_key
+from ..ending.lifecycle import advance, require_endable
+from ..writing.conflicts import confidence_of
+from ..writing.merging import deep_merge
+from ..writing.procedures.machine import fsm_of
+from ..writing.saving import SENSITIVITY_RANK
+from ..writing.update import open_to_update, save_update
+from ..writing.versions import Version
 from .joining import joined
 
 _RICHEST_FIRST = get_args(ReturnMode)

@@ -3,8 +3,8 @@
 from memwarden.protocol import Json, Memory
 
 from ...clock import parse_time
-from ..merging import deep_merge, united_support
-from ..texts import prompt_text
+from ..content.texts import prompt_text
+from ..writing.merging import deep_merge, united_support
 
 _METADATA = ":metadata"
 

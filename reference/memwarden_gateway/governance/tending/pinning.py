@@ -2,10 +2,10 @@
 
 from memwarden.protocol._tending import PinPayload, PinResult
 
-from ..extensions import PINNED
-from ..operation import Operation
-from ..replay import first_answer, remember_answer, retry_key
-from ..update import apply_patch, open_to_update
+from ..content.extensions import PINNED
+from ..core.operation import Operation
+from ..core.replay import first_answer, remember_answer, retry_key
+from ..writing.update import apply_patch, open_to_update
 
 
 async def pin(op: Operation, payload: PinPayload) -> PinResult:

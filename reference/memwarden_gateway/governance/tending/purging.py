@@ -7,12 +7,12 @@ from memwarden.protocol._memory import MemoryState
 from memwarden.protocol._tending import PurgeWithdrawnPayload, PurgeWithdrawnResult
 
 from ...contract.problems import invalid
-from ...ledger.catalog import Entry
-from ..content import damaged
-from ..finding.selecting import Selector, selected
-from ..lifecycle import require_endable
-from ..operation import Operation
-from ..purge import destroy_with_derivatives
+from ...ledger.memories.catalog import Entry
+from ..content.store import damaged
+from ..core.operation import Operation
+from ..ending.lifecycle import require_endable
+from ..ending.purge import destroy_with_derivatives
+from ..reading.finding.selecting import Selector, selected
 from .bulk import OneByOne, Unchanged, requests_of
 
 _WITHDRAWN: list[MemoryState] = ["revoked", "deleted"]

@@ -2,7 +2,7 @@
 
 from memwarden.protocol import _tending as endpoints
 
-from ..operation import Handlers
+from ..core.operation import Handlers
 from .consolidating import consolidate
 from .expiring import expire_matching
 from .folding import merge

@@ -1,0 +1,1 @@
+"""Expire, revoke, delete and purge, and what hastens or blocks them."""

@@ -1,0 +1,1 @@
+"""Reads the audit log, checks its chain, and hands out checkpoints and exports."""

@@ -1,8 +1,0 @@
-"""The operation behind each of this topic's routes."""
-
-from memwarden.protocol import _procedures as endpoints
-
-from ..operation import Handlers
-from .running import replay, step
-
-HANDLERS: Handlers = {endpoints.STEP: step, endpoints.REPLAY: replay}

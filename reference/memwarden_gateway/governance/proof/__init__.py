@@ -1,1 +1,0 @@
-"""Checkpoints and exports of the audit log."""

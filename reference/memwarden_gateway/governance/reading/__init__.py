@@ -1,0 +1,1 @@
+"""Get, search and find."""

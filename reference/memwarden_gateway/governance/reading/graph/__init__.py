@@ -1,0 +1,1 @@
+"""Follows the edges between memories, for a backend that keeps a graph."""

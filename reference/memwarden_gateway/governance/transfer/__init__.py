@@ -1,0 +1,1 @@
+"""Memories in bulk: export, sync, import and adoption."""

@@ -1,0 +1,1 @@
+"""Exports and imports that go on after their request has been answered."""

@@ -1,0 +1,1 @@
+"""Content that waits in the holding store, for a reviewer or for its import's turn."""

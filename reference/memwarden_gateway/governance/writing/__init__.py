@@ -1,0 +1,1 @@
+"""Write and update, and the checks that all new content passes."""

@@ -1,0 +1,1 @@
+"""API keys, admin keys and the console's sessions."""

@@ -1,0 +1,1 @@
+"""Finds and removes all that names one subject, unless a legal hold stands."""

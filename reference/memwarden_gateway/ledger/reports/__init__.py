@@ -1,0 +1,1 @@
+"""Counts and walks that span the other tables."""

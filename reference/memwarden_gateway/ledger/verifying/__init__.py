@@ -1,0 +1,1 @@
+"""Checks that the audit log has not been tampered with."""

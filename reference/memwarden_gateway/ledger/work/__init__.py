@@ -1,0 +1,1 @@
+"""What is under way: removals owed, tasks, held requests, and answers kept for retries."""
