@@ -5,6 +5,7 @@ import sys
 from operator import attrgetter
 from typing import Any, cast
 
+from httptools import HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from memwarden import InvalidObjectError, MGPError
@@ -41,6 +42,7 @@ class Connection(HttpToolsProtocol):
         self._settings = settings or _USUAL
         self._is_arriving = False
         self._head_bytes = self._discarded = 0
+        self._to_parse_again, self._head_end = b"", 0
         self._progress = 0
         """Bytes of bodies received. A whole head or request counts as all that a timeout asks for."""
         self._progress_seen: int | None = 0
@@ -90,6 +92,20 @@ class Connection(HttpToolsProtocol):
             super().data_received(piece)
             if self._head_bytes == LARGEST_HEAD_BYTES:
                 self.drop(_head_too_large())
+            if self._to_parse_again:
+                data, self._to_parse_again = self._to_parse_again + piece[self._head_end :] + data, b""
+
+    def _should_upgrade(self) -> bool:
+        return any(name == b"upgrade" for name, _ in self.headers)
+
+    def handle_websocket_upgrade(self) -> None:
+        """Declines every offer of another protocol. The parser skips such a request's body, so it is given it anew."""
+        self._head_end = cast(HttpParserUpgrade, sys.exception()).args[0]
+        start = b"%b %b HTTP/%b\r\n" % (self.parser.get_method(), self.url, self.scope["http_version"].encode())
+        kept = b"".join(b"%b:%b\r\n" % header for header in self.headers if header[0] != b"upgrade")
+        self._to_parse_again = start + kept + b"\r\n"
+        self.parser = HttpRequestParser(self)
+        self.parser.set_dangerous_leniencies(lenient_data_after_close=True)
 
     def on_message_begin(self) -> None:
         self._is_arriving = True
@@ -122,7 +138,7 @@ class Connection(HttpToolsProtocol):
         """One timer for the connection, since one for each request would slow them all."""
         seconds = self._settings.client_timeout_seconds
         self._next_look = self.loop.call_later(seconds, self._look)
-        progress = self._progress + self._gathering.written - self.transport.get_write_buffer_size()
+        progress = self._progress + self._gathering.delivered()
         seen, self._progress_seen = self._progress_seen, progress if self.is_awaited else None
         if seen is not None and self.is_awaited and progress - seen < LEAST_BYTES_A_TIMEOUT:
             self.drop(_too_slow(seconds))
@@ -147,7 +163,7 @@ class _Gathering:
         self._transport = transport
         self._call_soon = asyncio.get_running_loop().call_soon
         self._unsent: list[bytes] = []
-        self.written = 0
+        self._written = 0
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._transport, name)
@@ -156,6 +172,17 @@ class _Gathering:
         if not self._unsent:
             self._call_soon(self._send)
         self._unsent.append(data)
+
+    def delivered(self) -> int:
+        waiting = self._transport.get_write_buffer_size()
+        if waiting and sys.platform == "linux":
+            import fcntl
+            import termios
+
+            # The system holds megabytes more, and takes no others until a third of those have gone.
+            held = fcntl.ioctl(self._transport.get_extra_info("socket").fileno(), termios.TIOCOUTQ, bytes(4))
+            waiting += int.from_bytes(held, sys.byteorder)
+        return self._written - waiting
 
     def is_closing(self) -> bool:
         return self._transport.is_closing()
@@ -168,4 +195,4 @@ class _Gathering:
         unsent, self._unsent = self._unsent, []
         if not self._transport.is_closing():
             self._transport.write(data := b"".join(unsent))
-            self.written += len(data)
+            self._written += len(data)
