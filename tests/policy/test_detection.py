@@ -25,6 +25,8 @@ ORDINARY = [
     "id 3f2b8c1e-9d4a-4f6b-8a21-5c7e9b0d1f23 at commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
     "next_token=3f2b8c1e9d4a4f6b8a215c7e9b0d1f23 and max_tokens=4096",
     "Branch task-4471-sk-learn-pipeline-for-the-recommender and sk-an-internationalizationplan, xoxo-and-good-night",
+    "Private note: the guest network is xoxo-2024-ana",
+    "Set SLACK_BOT_TOKEN to xoxb-your-bot-token, since xoxp-style-tokens act as a person",
     "See https://example.org:8443/a?b=c@d, http://localhost:8080?to=ana@example.org, ssh://git@example.org:a/b@v1",
     "docker://alpine:3.20@sha256:9fceb02d0ae598e95dc970b74767f19372d61af8",
     "postgres://app:${DB_PASSWORD}@db/main, mysql://root:<password>@db and amqp://guest:***@broker",

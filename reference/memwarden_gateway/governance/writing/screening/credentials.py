@@ -58,6 +58,7 @@ _NAMES_A_PASSWORD = re.compile(rf"{_PASSWORD_NAME}\Z", _FLAGS).search
 _IS_KEY = re.compile(_KEY_VALUE, _FLAGS).fullmatch
 _IS_PASSWORD = re.compile(rf"{_NO_STAND_IN}[!-~]{{6,}}", _FLAGS).fullmatch
 _IS_PLAIN_SK = re.compile(r"sk-[A-Za-z0-9]{20}").match
+_IS_SLACK_STAND_IN = re.compile(r"xox.(?:-[a-z]++){2,}").fullmatch
 _HAS_BASE64 = re.compile(r"[A-Za-z0-9+/]{16}").search
 _HAS_DIGIT = re.compile(r"[0-9]").search
 _HAS_DIGIT_OR_SIGN = re.compile(r"[0-9]|[!@#$%^&*][A-Za-z]").search
@@ -117,7 +118,7 @@ def _replace_once(text: str) -> str:
 @cache
 def _vendor_tokens() -> re.Pattern[str]:
     """A token starts a word, perhaps after an escape such as \\n or %3D, and never deep inside encoded data."""
-    start = rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}}))(?=[\w+/=.:-]{{{_SHORTEST_TOKEN}}}|xox)"
+    start = rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}}))(?=[\w+/=.:-]{{{_SHORTEST_TOKEN}}}|xox[bpras]-)"
     choices = "|".join(rf"(?:{pattern})[\w-]*+(?P<{kind}>)" for kind, pattern in vendor_patterns().items())
     return re.compile(rf"{start}(?<![\w-]{{40}})(?:{choices})", re.ASCII)
 
@@ -130,6 +131,8 @@ def _is_a_name(found: re.Match[str]) -> bool:
     """These shapes are loose enough to fit a branch name or a dotted class name."""
     if found.lastgroup == "discord_token":
         return not _HAS_DIGIT(found[0])
+    if found.lastgroup == "slack_token":
+        return bool(_IS_SLACK_STAND_IN(found[0]))
     return found.lastgroup == "api_key" and not (_IS_PLAIN_SK(found[0]) or _is_random(found[0]))
 
 
