@@ -70,6 +70,7 @@ nav:
   - Security and limits:
       - security.md
       - limits.md
+      - proof.md
       - project/SECURITY.md
   - benchmarks.md
   - Operations:
